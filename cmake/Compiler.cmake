@@ -1,0 +1,32 @@
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+# Designated initializers leave members at their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
+                    -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+  # g++ 12 reports an overlap inside std::string's operator+ that cannot happen (GCC bug 105329).
+  add_compile_options(-Wno-restrict)
+endif()
+add_link_options(LINKER:--as-needed,--gc-sections,-z,relro,-z,now)
+if(CPUTALLY_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+set(CPUTALLY_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+if(CPUTALLY_SANITIZE)
+  add_compile_options(-fsanitize=${CPUTALLY_SANITIZE} -fno-sanitize-recover=all -g1)
+  add_link_options(-fsanitize=${CPUTALLY_SANITIZE})
+endif()
+if(CPUTALLY_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()

@@ -1,0 +1,2 @@
+cputally_folder(core STATIC tl::expected)
+target_link_libraries(core PRIVATE PkgConfig::YAMLCPP)
