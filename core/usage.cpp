@@ -10,7 +10,7 @@ struct GapText {
   std::string_view explanation;
 };
 
-constexpr std::array<GapText, 8> kGaps{{
+constexpr std::array<GapText, 9> kGaps{{
     {"none", "complete"},
     {"attached_late", "it was already running when cputally first saw it"},
     {"attach_failed", "one of its tasks could not be put in a cgroup"},
@@ -19,6 +19,7 @@ constexpr std::array<GapText, 8> kGaps{{
     {"counter_reset", "its cgroup's counter was reset"},
     {"left_cgroup", "the scheduler counted more, so processes left its cgroup"},
     {"never_ended", "the scheduler never reported its end"},
+    {"state_lost", "its state file could not be read"},
 }};
 
 }  // namespace

@@ -24,6 +24,7 @@ enum class Gap {
   counter_reset,
   left_cgroup,
   never_ended,
+  state_lost,
 };
 
 std::string_view name_of(Quality quality);

@@ -141,7 +141,7 @@ void cputally_job_recorded(cputally_job *job);
 void cputally_job_close(cputally_job *job);
 
 /* Journals as partial, and removes, the jobs whose keepers are gone. Closing an ended job does
- * this too, at most once a minute. */
+ * this too, at most every ten seconds. */
 int cputally_sweep(cputally_node *node);
 
 #ifdef __cplusplus

@@ -1,0 +1,5 @@
+cputally_folder(cgroupv1 STATIC core)
+if(LIBCGROUP_FOUND AND CPUTALLY_LIBCGROUP)
+  target_link_libraries(cgroupv1 PRIVATE PkgConfig::LIBCGROUP)
+  target_compile_definitions(cgroupv1 PRIVATE CPUTALLY_HAS_LIBCGROUP)
+endif()

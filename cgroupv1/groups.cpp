@@ -1,0 +1,102 @@
+#include "cgroupv1/groups.h"
+
+#ifdef CPUTALLY_HAS_LIBCGROUP
+
+#include <libcgroup.h>
+#include <sys/stat.h>
+
+#include <memory>
+#include <mutex>
+
+#include "core/file.h"
+
+namespace cputally::cgroupv1 {
+namespace {
+
+std::mutex library_mutex;  // libcgroup keeps global state
+bool library_ready = false;
+
+Status outcome(int code) {
+  if (code == 0) return {};
+  const int cause = code == ECGOTHER            ? cgroup_get_last_errno()
+                    : code == ECGROUPNOTEXIST   ? ENOENT
+                    : code == ECGNONEMPTY       ? EBUSY
+                    : code == ECGROUPNOTALLOWED ? EACCES
+                                                : 0;
+  return Failure(
+      Error{cause != 0 ? std::generic_category().message(cause) : cgroup_strerror(code), cause});
+}
+
+template <class Operation>
+Status with_group(const std::string& path, Operation operation) {
+  const std::scoped_lock lock(library_mutex);
+  if (!library_ready) {
+    // Without a logger it writes to standard output.
+    cgroup_set_logger([](void*, int, const char*, va_list) {}, CGROUP_LOG_ERROR, nullptr);
+    if (Status started = outcome(cgroup_init()); !started) return started;
+    library_ready = true;
+  }
+  const std::unique_ptr<cgroup, void (*)(cgroup*)> group(
+      cgroup_new_cgroup(path.c_str()), [](cgroup* owned) { cgroup_free(&owned); });
+  if (!group || cgroup_add_controller(group.get(), "cpuacct") == nullptr) return outcome(ECGFAIL);
+  return outcome(operation(group.get()));
+}
+
+}  // namespace
+
+bool can_make_groups() { return true; }
+
+Status create_group(int root, const std::string& path) {
+  size_t first_new = 0;
+  struct stat status {};
+  do {
+    first_new = path.find('/', first_new + 1);
+  } while (first_new != std::string::npos &&
+           ::fstatat(root, path.substr(0, first_new).c_str(), &status, 0) == 0);
+
+  Status made = with_group(path, [](cgroup* group) { return cgroup_create_cgroup(group, 1); });
+  // libcgroup obeys the umask, which is 077 in some prologues, and users must be able to read.
+  for (size_t end = first_new; made; end = path.find('/', end + 1)) {
+    ::fchmodat(root, path.substr(0, end).c_str(), 0755, 0);
+    if (end == std::string::npos) break;
+  }
+  return made;
+}
+
+Status join_group(const std::string& path, pid_t pid) {
+  // libcgroup moves one thread at a time.
+  const auto threads = list_directory(concat("/proc/", pid, "/task"), EntryKind::directory);
+  if (!threads) return Failure(Error{"No such process", ESRCH});
+  return with_group(path, [&](cgroup* group) {
+    const int code = cgroup_attach_task_pid(group, pid);
+    for (const std::string& name : *threads) {
+      const pid_t thread = parse_number<pid_t>(name).value_or(pid);
+      if (code == 0 && thread != pid) cgroup_attach_task_pid(group, thread);  // it may have ended
+    }
+    return code;
+  });
+}
+
+Status remove_group(const std::string& path) {
+  return with_group(path, [](cgroup* group) {
+    return cgroup_delete_cgroup_ext(group, CGFLAG_DELETE_EMPTY_ONLY);
+  });
+}
+
+}  // namespace cputally::cgroupv1
+
+#else
+
+namespace cputally::cgroupv1 {
+namespace {
+Failure unsupported() { return fail("this build has no libcgroup; set \"hierarchy: auto\""); }
+}  // namespace
+
+bool can_make_groups() { return false; }
+Status create_group(int /*root*/, const std::string& /*path*/) { return unsupported(); }
+Status join_group(const std::string& /*path*/, pid_t /*pid*/) { return unsupported(); }
+Status remove_group(const std::string& /*path*/) { return unsupported(); }
+
+}  // namespace cputally::cgroupv1
+
+#endif

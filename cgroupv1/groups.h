@@ -1,0 +1,19 @@
+// Making, joining and removing cpuacct groups, through libcgroup. An error holds the cause alone.
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+
+#include "core/result.h"
+
+namespace cputally::cgroupv1 {
+
+// False in a build without libcgroup, where the calls below all fail.
+bool can_make_groups();
+
+Status create_group(int root, const std::string& path);
+Status join_group(const std::string& path, pid_t pid);
+Status remove_group(const std::string& path);
+
+}  // namespace cputally::cgroupv1

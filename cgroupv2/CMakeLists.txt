@@ -1,0 +1,1 @@
+cputally_folder(cgroupv2 STATIC core)

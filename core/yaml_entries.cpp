@@ -1,0 +1,94 @@
+#include "core/yaml_entries.h"
+
+#include <yaml-cpp/emitterstyle.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <sstream>
+
+namespace cputally {
+namespace {
+
+// Events rather than YAML::Load: yaml-cpp 0.6 has no limit on depth.
+class EntryCollector final : public YAML::EventHandler {
+ public:
+  std::vector<YamlEntry> entries;
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    // On a stray comma yaml-cpp reports empty documents for ever.
+    if (++documents_ > 8) refuse(mark, kExpected);
+  }
+  void OnDocumentEnd() override {}
+
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                  YAML::EmitterStyle::value /*style*/) override {
+    if (expect_ == Expect::key) refuse(mark, kExpected);
+    if (expect_ != Expect::document) refuse_nesting(mark);
+    expect_ = Expect::key;
+  }
+  void OnMapEnd() override { expect_ = Expect::document; }
+
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/,
+                       YAML::anchor_t /*anchor*/, YAML::EmitterStyle::value /*style*/) override {
+    if (expect_ == Expect::item) refuse_nesting(mark);
+    if (expect_ != Expect::value) refuse(mark, kExpected);
+    entries.back().is_list = true;
+    expect_ = Expect::item;
+  }
+  void OnSequenceEnd() override { expect_ = Expect::key; }
+
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                const std::string& text) override {
+    if (expect_ == Expect::document) refuse(mark, kExpected);
+    if (expect_ == Expect::key) {
+      entries.push_back({.key = text, .line = mark.line + 1});
+      expect_ = Expect::value;
+      return;
+    }
+    entries.back().values.push_back(text);
+    if (expect_ == Expect::value) expect_ = Expect::key;
+  }
+
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t /*anchor*/) override {
+    if (expect_ == Expect::key) refuse(mark, kExpected);
+    if (expect_ == Expect::value) expect_ = Expect::key;
+  }
+
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t /*anchor*/) override {
+    refuse(mark, "YAML aliases are not allowed; write the value out");
+  }
+
+ private:
+  enum class Expect { document, key, value, item };
+  static constexpr const char* kExpected =
+      R"(expected "key: value", with a space after the colon; start a title with #)";
+
+  [[noreturn]] static void refuse(const YAML::Mark& mark, const std::string& why) {
+    throw YAML::ParserException(mark, why);
+  }
+  [[noreturn]] void refuse_nesting(const YAML::Mark& mark) const {
+    refuse(mark, concat("nothing can be nested under \"", entries.back().key,
+                        "\"; every key starts at the left margin"));
+  }
+
+  Expect expect_ = Expect::document;
+  int documents_ = 0;
+};
+
+}  // namespace
+
+Result<std::vector<YamlEntry>> read_yaml_entries(std::string_view text, std::string_view origin) {
+  std::istringstream stream{std::string(text)};
+  EntryCollector collector;
+  try {
+    YAML::Parser parser(stream);
+    while (parser.HandleNextDocument(collector)) {
+    }
+  } catch (const YAML::Exception& error) {
+    return fail(origin, ':', error.mark.line + 1, ": ", error.msg);
+  }
+  return std::move(collector.entries);
+}
+
+}  // namespace cputally

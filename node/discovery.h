@@ -1,0 +1,17 @@
+// Finds the jobs in a hierarchy by walking it.
+#pragma once
+
+#include <vector>
+
+#include "core/cgroup.h"
+#include "node/layouts.h"
+
+namespace cputally {
+
+// Every job's cgroup. The walk does not enter them, so none of those found holds another, and its
+// cost does not depend on steps or processes. Groups that vanish meanwhile are passed over.
+Result<std::vector<JobGroup>> find_jobs(const Hierarchy& hierarchy);
+
+std::vector<StepGroup> find_steps(const Hierarchy& hierarchy, const JobGroup& job);
+
+}  // namespace cputally

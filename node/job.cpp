@@ -1,0 +1,210 @@
+#include "node/job.h"
+
+#include <algorithm>
+
+#include "node/job_sources.h"
+#include "node/proc.h"
+#include "node/sweep.h"
+
+namespace cputally {
+namespace {
+
+constexpr size_t kLongestLabel = 256;
+constexpr size_t kLongestFileName = 200;
+
+Status check_names(const JobInfo& info, std::string_view instance) {
+  if (info.scheduler.empty() || info.scheduler == "queue" ||
+      info.scheduler.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789") !=
+          std::string::npos) {
+    return fail_with(EINVAL, "a scheduler's name is lower-case letters and digits");
+  }
+  if (info.id.empty()) return fail_with(EINVAL, "a job needs an id");
+  if (StateStore::file_name(info, instance).size() > kLongestFileName ||
+      escape_name(info.run).size() > kLongestFileName) {
+    return fail_with(EINVAL, "a job's id, step or run is too long");
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Job>> Job::open(Node& node, JobSpec spec) {
+  if (const Status named = check_names(spec.info, node.instance()); !named) return pass(named);
+  JobState fresh{.info = std::move(spec.info),
+                 .host = node.name(),
+                 .boot_id = node.boot_id(),
+                 .keeper = {.pid = spec.keeper_pid, .path = spec.keeper_path},
+                 .gap = spec.is_late ? Gap::attached_late : Gap::none};
+  JobInfo& info = fresh.info;
+  for (std::string* label : {&info.user, &info.group, &info.account, &info.queue, &info.name}) {
+    if (label->size() > kLongestLabel) label->resize(kLongestLabel);
+  }
+  if (spec.keeper_pid != 0) {
+    const auto stat = read_proc(spec.keeper_pid, "stat");
+    if (!stat) return pass(stat);
+    fresh.keeper.start_ticks = parse_start_ticks(*stat).value_or(0);
+  }
+  return std::make_unique<Job>(node, spec, std::move(fresh));
+}
+
+Job::Job(Node& node, const JobSpec& spec, JobState fresh)
+    : node_(node), record_(node, std::move(fresh)), slot_(spec.slot), placement_(spec.placement) {}
+
+Failure Job::failed(const Error& error) {
+  return Failure(Error{concat(describe(state().info), ": ", error.message), error.code});
+}
+
+// Finds or makes the cgroup for `pid`, and tells where in that hierarchy the process is now.
+Result<Source> Job::place(pid_t pid, std::string& current) {
+  const JobState& job = state();
+  auto membership = read_proc(pid, "cgroup");
+  if (!membership) return pass(membership);
+  if (placement_ != Placement::transient) {
+    if (auto theirs = scheduler_source(node_, job.info, slot_, *membership)) return *theirs;
+  }
+
+  const auto hierarchy = node_.cgroups().for_own_groups(node_.config().hierarchy);
+  if (!hierarchy) return pass(hierarchy);
+  auto path = node_.cgroups().path_of(**hierarchy, *membership);
+  if (!path) {  // the first private mount has only now put every process in a v2 cgroup
+    path = node_.cgroups().path_of(**hierarchy, read_proc(pid, "cgroup").value_or(""));
+  }
+  if (!path) return fail("process ", pid, " is in a cgroup outside ", (*hierarchy)->place());
+  current = *path;
+
+  Source group = plan_own_group(**hierarchy, current, job, placement_, node_.instance());
+  if (const Status made = make_own_group(**hierarchy, group); !made) return pass(made);
+  const auto inode = inode_of(**hierarchy, group.path);
+  if (!inode) return pass(inode);
+  group.inode = *inode;
+  return group;
+}
+
+Result<Source> Job::prepare(pid_t beside) {
+  std::string current;
+  return claim_for(beside, current);
+}
+
+Result<Source> Job::claim_for(pid_t pid, std::string& current) {
+  JobState& job = record_.state();
+  if (!job.was_attached) sweep_other_run(node_, job);
+  Result<Source> source;
+  record_.claim([&] {
+    if (!std::exchange(job.was_attached, true)) job.start = wall_now();
+    source = place(pid, current);
+    if (!source) {
+      job.gap = Gap::attach_failed;
+    } else if (std::ranges::none_of(job.sources, [&](const Source& known) {
+                 return known.version == source->version && known.inode == source->inode;
+               })) {
+      job.sources.push_back(*source);
+    }
+  });
+  return source ? source : failed(source.error());
+}
+
+Status Job::attach(pid_t pid) {
+  std::string current;
+  const auto source = claim_for(pid, current);
+  if (!source) return pass(source);
+  const std::string leaf = child_path(source->path, source->leaf);
+  if (!source->is_ours() || is_within(current, leaf)) return {};
+  // Outside the lock: the kernel can make the first move after a quiet spell wait 10 ms.
+  const Status moved = node_.cgroups().get(source->version)->attach(leaf, pid);
+  if (moved) return {};
+  mark(Gap::attach_failed);
+  return failed(moved.error());
+}
+
+void Job::mark(Gap gap) {
+  record_.claim([&] { record_.state().gap = gap; });
+}
+
+Status Job::find_sources(bool must_be_fresh) {
+  JobState& job = record_.state();
+  if (!job.sources.empty()) return {};
+  if (job.gap == Gap::attach_failed) return fail("not measured: ", explain(job.gap));
+  auto found = search_sources(node_, job, must_be_fresh);
+  if (!found) return pass(found);
+  job.sources = std::move(*found);
+  if (!job.sources.empty()) return {};
+  if (job.gap != Gap::none) return fail("not measured: ", explain(job.gap));
+  return Failure(Error{"no process of it was seen on this node", kUnseen});
+}
+
+Status Job::update_sources() {
+  std::vector<Source>& sources = record_.state().sources;
+  gauges_.resize(sources.size());
+  Status status;
+  for (size_t i = 0; i < sources.size(); ++i) {
+    if (Status updated = gauges_[i].update(node_.cgroups(), sources[i]); !updated) status = updated;
+  }
+  return status;
+}
+
+Result<Usage> Job::sample() {
+  const Status read = find_sources(false).and_then([&] { return update_sources(); });
+  if (!read) return failed(read.error());
+  was_sampled_ = true;
+  const auto usage = state().usage();
+  if (!usage) return failed({concat("not measured: ", explain(Gap::cgroup_lost))});
+  return *usage;
+}
+
+Result<Usage> Job::end(const Ending& ending) {
+  record_.refresh();
+  JobState& job = record_.state();
+  const Status read = find_sources(true).and_then([&] { return update_sources(); });
+  if (!read && read.error().code == kUnseen) return failed(read.error());
+  if (!read && job.gap == Gap::none) job.gap = Gap::unreadable;
+
+  CpuTime time;
+  for (Source& source : job.sources) {
+    time += Gauge::final_time(node_.cgroups(), source);
+    if (ending.sampled_last && source.was_read && !source.is_ours()) source.is_lost = false;
+  }
+  auto usage = job.usage();
+  outcome_ = Outcome{.end = wall_now(),
+                     .gap = job.gap != Gap::none ? job.gap : Gap::cgroup_lost,
+                     .scheduler = ending.scheduler,
+                     .cpu_factor = ending.cpu_factor};
+  if (!usage) {
+    return failed(read ? Error{concat("not measured: ", explain(outcome_->gap))} : read.error());
+  }
+
+  usage->time = time;
+  if (usage->gap == Gap::none) usage->quality = Quality::final;
+  usage = reconcile(*usage, ending.scheduler);
+  outcome_->time = usage->time;
+  outcome_->gap = usage->gap;
+  if (usage->gap != Gap::none) {
+    // Those two were logged when they happened.
+    const bool is_news = usage->gap != Gap::attach_failed && usage->gap != Gap::state_lost;
+    node_.log()(is_news ? LogLevel::warning : LogLevel::info, describe(job.info),
+                ": only a lower bound, because ",
+                read ? explain(usage->gap) : read.error().message);
+  }
+  return *usage;
+}
+
+void Job::mark_recorded() {
+  if (outcome_) outcome_->recorded = true;
+}
+
+void Job::close() {
+  gauges_.clear();
+  if (!outcome_) {
+    if (std::exchange(was_sampled_, false)) record_.save();
+    return;
+  }
+  const bool is_journalled = state().has_ended;
+  record_.finish(!release_groups(node_, state()));
+  const bool in_time = is_journalled || journal(node_, state(), *outcome_);
+  outcome_.reset();
+  was_sampled_ = false;
+  if (in_time && node_.store() != nullptr && node_.store()->take_turn(std::chrono::seconds(10))) {
+    sweep(node_);
+  }
+}
+
+}  // namespace cputally

@@ -1,0 +1,71 @@
+// A job's life on this node: open, attach, sample, end, close. Every adapter comes through here.
+#pragma once
+
+#include "node/gauge.h"
+#include "node/job_record.h"
+#include "node/journal.h"
+#include "node/own_group.h"
+
+namespace cputally {
+
+struct JobSpec {
+  JobInfo info;
+  pid_t keeper_pid = 0;     // once these are gone the job is swept up;
+  std::string keeper_path;  // with neither, it stays until the next boot
+  bool is_late = false;     // it ran before the adapter could first see it
+  std::string slot;         // the scheduler's name for a cgroup that its jobs take turns in
+  Placement placement = Placement::in_pool;
+};
+
+struct Ending {
+  SchedulerFigure scheduler;
+  std::optional<double> cpu_factor;  // that the adapter applies to the record; for the journal
+  bool sampled_last = false;  // the scheduler removed its cgroup just after the latest sample
+};
+
+// One thread at a time. The node must outlive it.
+class Job {
+ public:
+  // The code of the error for a job of which this node has seen no process.
+  static constexpr int kUnseen = -3;
+
+  // Begins this run, or resumes it if another process has begun it. Changes nothing yet.
+  static Result<std::unique_ptr<Job>> open(Node& node, JobSpec spec);
+  Job(Node& node, const JobSpec& spec, JobState fresh);
+
+  // Counts `pid` and all that it starts from now on, in the scheduler's cgroup if it is in one.
+  Status attach(pid_t pid);
+
+  // As attach, without moving the process: the job's own processes are to join the cgroup later.
+  Result<Source> prepare(pid_t beside);
+
+  // Makes the figure partial, for a cause that only the adapter can see.
+  void mark(Gap gap);
+
+  Result<Usage> sample();
+  Result<Usage> end(const Ending& ending = {});
+  void mark_recorded();
+
+  // After end: removes our cgroups and the state, and writes the journal. Otherwise saves the
+  // state.
+  void close();
+
+  const JobState& state() { return record_.state(); }
+
+ private:
+  Result<Source> place(pid_t pid, std::string& current);
+  Result<Source> claim_for(pid_t pid, std::string& current);
+  Status find_sources(bool must_be_fresh);
+  Status update_sources();
+  Failure failed(const Error& error);
+
+  Node& node_;
+  JobRecord record_;
+  std::string slot_;
+  Placement placement_;
+  std::vector<Gauge> gauges_;  // one for each source
+  std::optional<Outcome> outcome_;
+  bool was_sampled_ = false;
+};
+
+}  // namespace cputally

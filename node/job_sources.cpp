@@ -1,0 +1,95 @@
+#include "node/job_sources.h"
+
+#include <sys/stat.h>
+
+#include "node/discovery.h"
+#include "node/own_group.h"
+#include "node/proc.h"
+
+namespace cputally {
+namespace {
+
+std::vector<const Hierarchy*> hierarchies_to_read(Node& node) {
+  if (node.config().hierarchy == HierarchyChoice::automatic) return node.cgroups().all();
+  const bool v1 = node.config().hierarchy == HierarchyChoice::v1;
+  const Hierarchy* chosen = node.cgroups().get(v1 ? CgroupVersion::v1 : CgroupVersion::v2);
+  return chosen != nullptr ? std::vector{chosen} : std::vector<const Hierarchy*>();
+}
+
+std::optional<Source> existing_source(const Hierarchy& hierarchy, const std::string& path) {
+  const auto inode = inode_of(hierarchy, path);
+  if (!inode) return std::nullopt;
+  return Source{.version = hierarchy.version(), .path = path, .inode = *inode};
+}
+
+// The job's or the step's group within `job`.
+std::optional<Source> source_within(const Hierarchy& hierarchy, const JobGroup& job,
+                                    const std::string& step) {
+  if (step.empty()) return existing_source(hierarchy, job.path);
+  const auto group = match_step(job, concat(job.layout->step_prefix, escape_name(step)));
+  return group ? existing_source(hierarchy, group->path) : std::nullopt;
+}
+
+}  // namespace
+
+Result<uint64_t> inode_of(const Hierarchy& hierarchy, const std::string& path) {
+  struct stat status {};
+  if (::fstatat(hierarchy.root(), path.c_str(), &status, 0) == 0) return status.st_ino;
+  const int code = errno;
+  return fail_with(code, "cannot find the cgroup ", hierarchy.describe(path));
+}
+
+std::optional<Source> scheduler_source(Node& node, const JobInfo& info, std::string_view slot,
+                                       std::string_view membership) {
+  for (const Hierarchy* hierarchy : hierarchies_to_read(node)) {
+    const auto path = node.cgroups().path_of(*hierarchy, membership);
+    const auto found = path ? enclosing_job(*path, info.scheduler) : std::nullopt;
+    if (!found || found->job.layout->is_ours()) continue;
+    const Layout& layout = *found->job.layout;
+    const bool is_this_job = layout.is_reused()
+                                 ? found->job.id == slot
+                                 : layout.id == IdForm::sluid || names_job(found->job, info.id);
+    const bool is_this_step = info.step.empty() || (found->step && found->step->step == info.step);
+    auto source = is_this_job && is_this_step ? source_within(*hierarchy, found->job, info.step)
+                                              : std::nullopt;
+    if (source && layout.is_reused()) {
+      const auto before = hierarchy->read(source->path);
+      if (!before) continue;
+      source->counter = Counter::starting_at(*before);
+    }
+    if (source) return source;
+  }
+  return std::nullopt;
+}
+
+Result<std::vector<Source>> search_sources(Node& node, const JobState& state, bool must_be_fresh) {
+  const JobInfo& info = state.info;
+  const auto membership = read_proc(0, "cgroup");
+  if (!membership) return pass(membership);
+  if (auto beside = scheduler_source(node, info, "", *membership)) return std::vector{*beside};
+
+  std::vector<Source> ours;
+  std::vector<Source> theirs;
+  for (const Hierarchy* hierarchy : hierarchies_to_read(node)) {
+    const auto groups = node.groups_of(*hierarchy, info, must_be_fresh);
+    if (!groups) return pass(groups);
+    for (const JobGroup& group : *groups) {
+      auto source = source_within(*hierarchy, group, info.step);
+      if (!source || group.layout->is_reused()) continue;
+      if (!group.layout->is_ours()) {
+        theirs.push_back(*source);
+      } else if (inode_of(*hierarchy, child_path(source->path, leaf_name(state)))) {
+        source->leaf = leaf_name(state);
+        source->origin = origin_of(group.path);
+        ours.push_back(*source);
+      }
+    }
+  }
+  // Of several daemons on one host, only a process can tell whose is whose.
+  if (ours.empty() && theirs.size() > 1) {
+    return fail("several cgroups are named for it, and no process of it is known");
+  }
+  return ours.empty() ? theirs : ours;
+}
+
+}  // namespace cputally
