@@ -12,7 +12,7 @@ struct GapText {
 
 constexpr std::array<GapText, 9> kGaps{{
     {"none", "complete"},
-    {"attached_late", "it was already running when cputally first saw it"},
+    {"attached_late", "some of it was running before cputally saw it"},
     {"attach_failed", "one of its tasks could not be put in a cgroup"},
     {"cgroup_lost", "its cgroup was removed before it ended"},
     {"unreadable", "its cgroup could not be read"},

@@ -12,6 +12,8 @@ namespace {
 constexpr size_t kLongestLabel = 256;
 constexpr size_t kLongestFileName = 200;
 
+Error not_measured(Gap gap) { return {concat("not measured, because ", explain(gap))}; }
+
 Status check_names(const JobInfo& info, std::string_view instance) {
   if (info.scheduler.empty() || info.scheduler == "queue" ||
       info.scheduler.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789") !=
@@ -87,10 +89,10 @@ Result<Source> Job::prepare(pid_t beside) {
 
 Result<Source> Job::claim_for(pid_t pid, std::string& current) {
   JobState& job = record_.state();
-  if (!job.was_attached) sweep_other_run(node_, job);
+  if (job.attaches == 0) sweep_other_run(node_, job);
   Result<Source> source;
   record_.claim([&] {
-    if (!std::exchange(job.was_attached, true)) job.start = wall_now();
+    if (job.attaches++ == 0) job.start = wall_now();
     source = place(pid, current);
     if (!source) {
       job.gap = Gap::attach_failed;
@@ -123,13 +125,17 @@ void Job::mark(Gap gap) {
 Status Job::find_sources(bool must_be_fresh) {
   JobState& job = record_.state();
   if (!job.sources.empty()) return {};
-  if (job.gap == Gap::attach_failed) return fail("not measured: ", explain(job.gap));
+  if (job.gap == Gap::attach_failed) return Failure(not_measured(job.gap));
   auto found = search_sources(node_, job, must_be_fresh);
   if (!found) return pass(found);
   job.sources = std::move(*found);
   if (!job.sources.empty()) return {};
-  if (job.gap != Gap::none) return fail("not measured: ", explain(job.gap));
+  if (job.gap != Gap::none) return Failure(not_measured(job.gap));
   return Failure(Error{"no process of it was seen on this node", kUnseen});
+}
+
+bool Job::is_in_scheduler_cgroup() {
+  return find_sources(true) && std::ranges::none_of(state().sources, &Source::is_ours);
 }
 
 Status Job::update_sources() {
@@ -147,7 +153,7 @@ Result<Usage> Job::sample() {
   if (!read) return failed(read.error());
   was_sampled_ = true;
   const auto usage = state().usage();
-  if (!usage) return failed({concat("not measured: ", explain(Gap::cgroup_lost))});
+  if (!usage) return failed(not_measured(Gap::cgroup_lost));
   return *usage;
 }
 
@@ -155,7 +161,12 @@ Result<Usage> Job::end(const Ending& ending) {
   record_.refresh();
   JobState& job = record_.state();
   const Status read = find_sources(true).and_then([&] { return update_sources(); });
-  if (!read && read.error().code == kUnseen) return failed(read.error());
+  if (job.gap == Gap::none && job.attaches < ending.tasks && !is_in_scheduler_cgroup()) {
+    job.gap = Gap::attached_late;
+  }
+  if (!read && read.error().code == kUnseen) {
+    return failed(job.gap == Gap::none ? read.error() : not_measured(job.gap));
+  }
   if (!read && job.gap == Gap::none) job.gap = Gap::unreadable;
 
   CpuTime time;
@@ -169,7 +180,7 @@ Result<Usage> Job::end(const Ending& ending) {
                      .scheduler = ending.scheduler,
                      .cpu_factor = ending.cpu_factor};
   if (!usage) {
-    return failed(read ? Error{concat("not measured: ", explain(outcome_->gap))} : read.error());
+    return failed(read ? not_measured(outcome_->gap) : read.error());
   }
 
   usage->time = time;

@@ -21,6 +21,7 @@ struct Ending {
   SchedulerFigure scheduler;
   std::optional<double> cpu_factor;  // that the adapter applies to the record; for the journal
   bool sampled_last = false;  // the scheduler removed its cgroup just after the latest sample
+  uint32_t tasks = 0;  // that the scheduler started here; one that we never attached is a gap
 };
 
 // One thread at a time. The node must outlive it.
@@ -41,6 +42,9 @@ class Job {
 
   // Makes the figure partial, for a cause that only the adapter can see.
   void mark(Gap gap);
+
+  // Whether all of the figure comes from cgroups that the scheduler made.
+  bool is_in_scheduler_cgroup();
 
   Result<Usage> sample();
   Result<Usage> end(const Ending& ending = {});

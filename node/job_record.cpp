@@ -38,7 +38,7 @@ void merge_state(JobState& ours, JobState stored) {
   if (ours.keeper.path.empty()) ours.keeper.path = std::move(stored.keeper.path);
   if (stored.start != WallTime()) ours.start = stored.start;
   if (stored.gap != Gap::none) ours.gap = stored.gap;
-  ours.was_attached |= stored.was_attached;
+  ours.attaches = std::max(ours.attaches, stored.attaches);
   ours.has_ended |= stored.has_ended;
   for (Source& source : stored.sources) merge_source(ours.sources, std::move(source));
 }

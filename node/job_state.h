@@ -72,8 +72,8 @@ struct JobState {
   WallTime start;
   std::vector<Source> sources;
   Gap gap = Gap::none;
-  bool was_attached = false;  // otherwise it was only found and sampled
-  bool has_ended = false;     // and is in the journal; only its cgroups are left to remove
+  uint32_t attaches = 0;   // with none, it was only found and sampled
+  bool has_ended = false;  // and is in the journal; only its cgroups are left to remove
 
   bool is_same_run(const JobState& other) const;
 

@@ -46,7 +46,7 @@ void visit_members(auto& state, Visit visit, const JobState* /*kind*/) {
   visit("start_ms", state.start);
   visit("sources", state.sources);
   visit("gap", state.gap);
-  visit("attached", state.was_attached);
+  visit("attaches", state.attaches);
   visit("ended", state.has_ended);
 }
 

@@ -129,7 +129,8 @@ JobSpec translate(const cputally_job_info& given) {
 
 Ending translate(const cputally_ending& given) {
   Ending ending{.scheduler = {.rounding = Nanos(given.rounding_ns)},
-                .sampled_last = (given.flags & CPUTALLY_SAMPLED_LAST) != 0};
+                .sampled_last = (given.flags & CPUTALLY_SAMPLED_LAST) != 0,
+                .tasks = given.tasks};
   if ((given.flags & CPUTALLY_HAS_TOTAL) != 0) ending.scheduler.total = Nanos(given.total_ns);
   if ((given.flags & CPUTALLY_HAS_PARTS) != 0) {
     ending.scheduler.parts = CpuTime{Nanos(given.user_ns), Nanos(given.system_ns)};
@@ -201,6 +202,15 @@ int cputally_job_attach(cputally_job* job, int32_t pid) {
     const Status attached = life.attach(pid);
     return attached ? CPUTALLY_OK : report(attached.error());
   });
+}
+
+int cputally_job_borrowed(cputally_job* job) {
+  bool borrowed = false;
+  with_job(job, [&](Job& life) {
+    borrowed = life.is_in_scheduler_cgroup();
+    return CPUTALLY_OK;
+  });
+  return borrowed ? 1 : 0;
 }
 
 int cputally_job_sample(cputally_job* job, cputally_usage* usage) {

@@ -98,6 +98,9 @@ int cputally_job_open(cputally_node *node, const cputally_job_info *info, cputal
  * A job with nothing attached is looked for among the node's cgroups when it is read. */
 int cputally_job_attach(cputally_job *job, int32_t pid);
 
+/* 1 if the job's figure comes from a cgroup that the scheduler made, otherwise 0. */
+int cputally_job_borrowed(cputally_job *job);
+
 #define CPUTALLY_RUNNING 0
 #define CPUTALLY_FINAL 1
 #define CPUTALLY_PARTIAL 2 /* a lower bound: never put it in the scheduler's record */
@@ -127,6 +130,9 @@ typedef struct cputally_ending {
   uint64_t system_ns;
   uint64_t rounding_ns; /* how far rounding alone can lift its total above the truth */
   double cpu_factor;    /* that the adapter will apply to the record, for the journal; 0: none */
+  /* How many processes the scheduler started or adopted for the job on this node; 0: unknown.
+   * With fewer attached, a figure from a cgroup of ours is partial. */
+  uint32_t tasks;
 } cputally_ending;
 
 /* The final figure, unscaled. A final total is never below the scheduler's, less its rounding.
