@@ -1,0 +1,18 @@
+add_subdirectory(admin)
+
+# PBS takes a hook as one file: loader.py with the modules of hook/ inside it.
+file(GLOB modules CONFIGURE_DEPENDS hook/*.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS loader.py ${modules})
+set(sources "")
+foreach(module ${modules})
+  get_filename_component(name ${module} NAME_WE)
+  string(REPLACE ".__init__" "" name cputally_hook.${name})
+  file(READ ${module} source)
+  string(APPEND sources "    \"${name}\": r'''\n${source}''',\n")
+endforeach()
+string(SHA1 digest "${sources}")
+file(READ loader.py hook)
+string(REPLACE "@DIGEST@" ${digest} hook "${hook}")
+string(REPLACE "    # @SOURCES@\n" "${sources}" hook "${hook}")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/hook.py "${hook}")
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/hook.py DESTINATION ${CPUTALLY_DATA_DIR}/pbs COMPONENT pbs)

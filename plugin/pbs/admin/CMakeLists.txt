@@ -1,0 +1,1 @@
+cputally_adapter(pbs nlohmann_json::nlohmann_json)
