@@ -50,9 +50,10 @@ class Ending(ctypes.Structure):
 
 def sized(kind: "Type[Struct]", **members: "Any") -> "Struct":
     """A struct that knows its size. Empty text becomes NULL."""
-    return kind(size=ctypes.sizeof(kind), **{
-        name: (value.encode("utf-8", "surrogateescape") or None) if isinstance(value, str) else value
-        for name, value in members.items()})
+    for name, value in members.items():
+        if isinstance(value, str):
+            members[name] = value.encode("utf-8", "surrogateescape") or None
+    return kind(size=ctypes.sizeof(kind), **members)
 
 
 class Failed(Exception):

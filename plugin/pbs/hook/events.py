@@ -11,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable, Dict
     from .measure import Meter
+    Values = Dict[str, float]
 
 UNTOUCHED = "; PBS's own figures stand"
 
@@ -32,7 +33,7 @@ class Handler:
         else:
             self.pbs.logmsg(self.pbs.LOG_WARNING, line)
 
-    def ask(self, job_id: str, question: "Callable[[Meter], None]") -> "Dict[str, Dict[str, float]]":
+    def ask(self, job_id: str, question: "Callable[[Meter], None]") -> "Dict[str, Values]":
         """The values that the library gives each job. Logs whatever goes wrong."""
         def work(channel: Channel) -> None:
             try:
@@ -53,7 +54,8 @@ class Handler:
             elif news:
                 values[about] = news
         if fate:
-            self.log(job_id, "cputally: %s %s%s" % (self.library, fate, "" if values else UNTOUCHED))
+            outcome = "" if values else UNTOUCHED
+            self.log(job_id, "cputally: %s %s%s" % (self.library, fate, outcome))
         return values
 
     def defined(self, job_id: str, used: "Any") -> bool:

@@ -22,7 +22,7 @@ class Channel:
     def __init__(self, pipe: int) -> None:
         self.pipe = pipe
 
-    def send(self, message: object, patience: float = PATIENCE) -> None:
+    def send(self, message: "Any", patience: float = PATIENCE) -> None:
         """Also gives the child `patience` seconds until its next message."""
         data = marshal.dumps((message, patience))
         data = len(data).to_bytes(4, "big") + data
@@ -44,14 +44,12 @@ def be_child(work: "Callable[[Channel], None]", pipe: int) -> None:
         os._exit(status)
 
 
-def is_runnable(pid: int) -> bool:
+def is_starved(pid: int) -> bool:
+    """Wants a CPU, and has had too little of one to be spinning."""
     with open("/proc/%d/stat" % pid, "rb") as file:
-        return file.read().rpartition(b") ")[2][:1] == b"R"
-
-
-def cpu_seconds(pid: int) -> float:
-    """Linux names a process's CPU clock by its pid."""
-    return time.clock_gettime(~pid << 3 | 2)
+        fields = file.read().rpartition(b") ")[2].split()
+    used = (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    return fields[0] == b"R" and used < PATIENCE / 3
 
 
 def listen(child: int, pipe: int, messages: "List[Any]") -> bool:
@@ -61,7 +59,7 @@ def listen(child: int, pipe: int, messages: "List[Any]") -> bool:
     while True:
         if not select.select([pipe], [], [], max(0.0, deadline - time.monotonic()))[0]:
             now = time.monotonic()
-            if now - started < CROWDING and is_runnable(child) and cpu_seconds(child) < PATIENCE / 3:
+            if now - started < CROWDING and is_starved(child):
                 deadline = now + 0.1
                 continue
             return False

@@ -45,7 +45,8 @@ class Job:
         text = self.get("resources_used[cput]")
         if not text:
             return None
-        return sum(int(part) * 60**place for place, part in enumerate(reversed(text.split(":"))))
+        hours, minutes, seconds = map(int, text.split(":"))
+        return hours * 3600 + minutes * 60 + seconds
 
     def shape(self, node: str) -> "Tuple[int, int]":
         """Cores on `node`, and nodes in all, from HOST:PORT/INDEX[*CORES]+..."""

@@ -1,0 +1,1 @@
+cputally_test(admin_test unit admin)
