@@ -1,0 +1,248 @@
+// The output of sacct -P. A job's row holds the sum of its steps, whose rows follow it.
+#include "report/readers/sacct_row.h"
+#include "report/values.h"
+
+namespace cputally::report {
+namespace {
+
+constexpr std::string_view kNoSteps =
+    "runs of unknown CPU time because no step is listed (sacct -X shows none)";
+constexpr std::string_view kOddDates =
+    "runs whose dates cannot be read (only 2026-01-31T09:30:00 and Unix time can)";
+constexpr std::string_view kOnlySteps = "steps left out because no job's own row is there";
+
+// A job that waits for its steps, because its own row may not show all of its CPU time.
+class WaitingJob {
+ public:
+  bool waiting() const { return waiting_; }
+  bool owns(std::string_view step) const {
+    return waiting_ && step.substr(0, step.find('.')) == record_.job;
+  }
+
+  void begin(const Record& record, std::optional<Nanos> polled) {
+    record_ = record;
+    size_t i = 0;
+    for (std::string_view* text :
+         {&record_.job, &record_.node_job, &record_.name, &record_.user, &record_.group,
+          &record_.account, &record_.queue, &record_.host}) {
+      *text = texts_.at(i++).assign(*text);
+    }
+    own_unreported_ = unreported(record.cpu, polled);
+    steps_ = {};
+    unreported_ = {};
+    has_steps_ = false;
+    waiting_ = true;
+  }
+
+  void add_step(const Cpu& cpu, std::optional<Nanos> polled) {
+    has_steps_ = true;
+    steps_ += cpu;
+    add_known(unreported_, unreported(cpu, polled));
+  }
+
+  void deliver(ReaderOutput& output) {
+    if (!std::exchange(waiting_, false)) return;
+    Cpu& cpu = record_.cpu;
+    if (cpu.total.value_or(Nanos{}) == Nanos{} && steps_.total) cpu = steps_;
+    const bool blank = cpu.total.value_or(Nanos{}) == Nanos{};
+    if (const auto more = std::max(unreported_, own_unreported_)) {
+      if (blank && more > Nanos{}) cpu = {};
+      add_known(cpu.total, more);
+    } else if (cpu.total == Nanos{} && !has_steps_ && record_.wall != Nanos{}) {
+      cpu = {};
+      output.remark(kNoSteps);
+    }
+    output.add(record_);
+  }
+
+ private:
+  // A step that was killed reports no usage, but the poller has seen its total.
+  static std::optional<Nanos> unreported(const Cpu& cpu, std::optional<Nanos> polled) {
+    if (!polled || !cpu.total) return polled;
+    if (!exceeds_ours(*polled, *cpu.total, 1)) return std::nullopt;
+    return *polled - *cpu.total;
+  }
+
+  bool waiting_ = false;
+  bool has_steps_ = false;
+  Record record_;
+  std::array<std::string, 8> texts_;
+  Cpu steps_;
+  std::optional<Nanos> unreported_;
+  std::optional<Nanos> own_unreported_;
+};
+
+class SacctReader final : public Reader {
+ public:
+  SacctReader(ReaderOutput& output, const ReaderOptions& options)
+      : output_(output), options_(options) {}
+
+  void read(const Line& line) override {
+    if (line.text.empty()) return;
+    if (!layout_) {
+      if (adopt(SacctLayout::of_header(line.text), line)) return;
+      if (!adopt(SacctLayout::of_fields(options_, line.text), line)) return;
+    }
+    if (refused_) return;
+    if (broken_.empty()) {
+      if (read_row(line)) return;
+    } else if (!mend(line)) {
+      return;
+    }
+    // Output that was appended to has its header again, and perhaps other columns.
+    if (adopt(SacctLayout::of_header(line.text), line)) return;
+    if (std::ranges::none_of(line.text, is_word_character)) return;  // a spreadsheet's empty row
+    if (layout_ && line.ended && layout_->split(line.text) < layout_->size()) {
+      broken_ = line.text;
+      broken_line_ = line.number;
+      broken_fault_ = fault_;
+    } else {
+      output_.unreadable(line.number, line.ended ? fault_ : kCutShort);
+    }
+  }
+
+  void finish() override {
+    if (!broken_.empty()) output_.unreadable(broken_line_, broken_fault_);
+    job_.deliver(output_);
+    if (seen_step_ && !seen_job_) output_.remark(kOnlySteps);
+  }
+
+ private:
+  bool adopt(std::optional<SacctLayout> layout, const Line& line) {
+    if (!layout) return false;
+    const bool identified = layout->has(SacctColumn::id) || layout->has(SacctColumn::raw_id);
+    refused_ = layout->padded() || !identified;
+    if (layout->padded()) {
+      output_.refuse(line.number, "sacct cuts values to fit these columns; run it with -P");
+    } else if (!identified) {
+      output_.refuse(line.number, "without JobID a job cannot be told from its steps; add it");
+    }
+    layout_ = std::move(layout);
+    row_ = {};
+    return true;
+  }
+
+  // A line break in a job's name leaves the rest of its row on the next lines. Returns whether
+  // `line` is still to be dealt with.
+  bool mend(const Line& line) {
+    constexpr size_t kLongestRow = 65536;
+    if (read_row(line)) {
+      output_.unreadable(broken_line_, broken_fault_);
+      broken_.clear();
+      return false;
+    }
+    const std::string own_fault = fault_;
+    broken_.append(1, '\n').append(line.text);
+    const bool whole = read_row({broken_, broken_line_, line.ended}, /*strict=*/true);
+    const bool may_grow = layout_ && layout_->split(broken_) < layout_->size() &&
+                          broken_.size() < kLongestRow && !layout_->stretchable().empty();
+    if (!whole && may_grow && line.ended && ++pieces_ < kMostPieces) return false;
+    if (!whole) {
+      for (int i = 0; i <= pieces_; ++i) output_.unreadable(broken_line_ + i, broken_fault_);
+    }
+    broken_.clear();
+    pieces_ = 0;
+    fault_ = own_fault;
+    return !whole;
+  }
+
+  // Finds the one way to give a row's extra fields to a column of free text.
+  bool find_stretched(SacctLayout& layout) {
+    std::optional<SacctRow> found;
+    for (const size_t column : layout.stretchable()) {
+      layout.assign(row_, column);
+      Record record;
+      const SacctReading reading = read_sacct_row(row_, calendar_, record);
+      if (!reading.fault.empty() || reading.odd_values || reading.odd_dates) continue;
+      for (size_t i = 0; found && i < static_cast<size_t>(SacctColumn::count); ++i) {
+        const auto other = static_cast<SacctColumn>(i);
+        if (other != SacctColumn::name && (*found)[other] != row_[other]) return false;
+      }
+      if (!found) found = row_;
+    }
+    if (found) row_ = *found;
+    return found.has_value();
+  }
+
+  // Returns false with the reason in `fault_`.
+  bool read_row(const Line& line, bool strict = false) {
+    if (!layout_) return false;
+    SacctLayout& layout = *layout_;
+    const size_t count = layout.split(line.text);
+    if (count == layout.size()) {
+      if (is_step_id(layout.id()) && is_digit(layout.id()[0]) && !job_.waiting()) {
+        return seen_step_ = true;
+      }
+      layout.assign(row_);
+    } else if (count < layout.size() || !find_stretched(layout)) {
+      fault_ = concat(count, " fields where ", layout.size(), " are expected",
+                      count > layout.size() ? "; give sacct a --delimiter that no name holds" : "");
+      return false;
+    }
+    if (!line.ended && layout.ends_with_duration() &&
+        !is_whole_duration(unpadded(line.text.substr(0, line.text.find_last_not_of('"') + 1)))) {
+      return false;
+    }
+    Record record;
+    SacctReading reading = read_sacct_row(row_, calendar_, record);
+    if (!reading.fault.empty() || (strict && (reading.odd_values || reading.odd_dates))) {
+      fault_ = std::move(reading.fault);
+      return false;
+    }
+    if (is_step_id(record.job)) {
+      if (job_.owns(record.job)) job_.add_step(record.cpu, reading.polled);
+      return seen_step_ = true;
+    }
+    take_job(record, reading, line);
+    return true;
+  }
+
+  void take_job(const Record& record, const SacctReading& reading, const Line& line) {
+    seen_job_ = true;
+    job_.deliver(output_);
+    if (!has_ended(row_)) return output_.remark(kUnfinished);
+    if (reading.odd_dates) output_.remark(kOddDates);
+    if (options_.beside_journals && record.node_job.empty() &&
+        record.job.find_first_of("_+") != std::string_view::npos) {
+      return output_.refuse(line.number, "journals know this job by its JobIDRaw; add that column");
+    }
+    if (record.cpu.total > Nanos{} && !(layout_ && layout_->has(SacctColumn::used_tres))) {
+      return output_.add(record);
+    }
+    job_.begin(record, reading.polled);
+  }
+
+  static constexpr int kMostPieces = 64;
+
+  ReaderOutput& output_;
+  const ReaderOptions& options_;
+  std::optional<SacctLayout> layout_;
+  SacctRow row_;
+  Calendar calendar_;
+  WaitingJob job_;
+  std::string fault_;
+  std::string broken_;  // the start of a row with too few fields
+  std::string broken_fault_;
+  uint64_t broken_line_ = 0;
+  int pieces_ = 0;
+  bool refused_ = false;
+  bool seen_job_ = false;
+  bool seen_step_ = false;
+};
+
+bool begins_sacct(std::string_view line, const ReaderOptions& options) {
+  if (SacctLayout::of_header(line)) return true;
+  auto layout = SacctLayout::of_fields(options, line);
+  // A pasted command has the same list of fields in it.
+  return layout && line.find("sacct ") == std::string_view::npos;
+}
+
+std::unique_ptr<Reader> open_sacct(ReaderOutput& output, const ReaderOptions& options) {
+  return std::make_unique<SacctReader>(output, options);
+}
+
+}  // namespace
+
+constinit const Format kSacct{"slurm", begins_sacct, open_sacct, true};
+
+}  // namespace cputally::report
