@@ -4,6 +4,7 @@
 
 #include <libcgroup.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <memory>
 #include <mutex>
@@ -77,10 +78,13 @@ Status join_group(const std::string& path, pid_t pid) {
   });
 }
 
-Status remove_group(const std::string& path) {
-  return with_group(path, [](cgroup* group) {
+Status remove_group(int root, const std::string& path) {
+  Status removed = with_group(path, [](cgroup* group) {
     return cgroup_delete_cgroup_ext(group, CGFLAG_DELETE_EMPTY_ONLY);
   });
+  // libcgroup calls it success when it leaves a group that is not empty.
+  if (removed && ::faccessat(root, path.c_str(), F_OK, 0) == 0) return outcome(ECGNONEMPTY);
+  return removed;
 }
 
 }  // namespace cputally::cgroupv1
@@ -95,7 +99,7 @@ Failure unsupported() { return fail("this build has no libcgroup; set \"hierarch
 bool can_make_groups() { return false; }
 Status create_group(int /*root*/, const std::string& /*path*/) { return unsupported(); }
 Status join_group(const std::string& /*path*/, pid_t /*pid*/) { return unsupported(); }
-Status remove_group(const std::string& /*path*/) { return unsupported(); }
+Status remove_group(int /*root*/, const std::string& /*path*/) { return unsupported(); }
 
 }  // namespace cputally::cgroupv1
 

@@ -14,6 +14,6 @@ bool can_make_groups();
 
 Status create_group(int root, const std::string& path);
 Status join_group(const std::string& path, pid_t pid);
-Status remove_group(const std::string& path);
+Status remove_group(int root, const std::string& path);
 
 }  // namespace cputally::cgroupv1

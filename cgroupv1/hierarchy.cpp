@@ -51,7 +51,7 @@ class Cpuacct final : public Hierarchy {
   }
 
   Status remove(const std::string& path) const override {
-    return named(remove_group(path), "cannot remove the cgroup ", path);
+    return named(remove_group(root(), path), "cannot remove the cgroup ", path);
   }
 
  private:

@@ -1,5 +1,7 @@
 #include "core/config.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <array>
 #include <numeric>
@@ -182,8 +184,15 @@ Result<Config> parse_config(std::string_view text, std::string_view origin) {
 
 Result<Config> load_config(const std::optional<std::string>& path) {
   const std::string file = path.value_or(kConfigPath);
+  struct stat status {};
+  if (::stat(file.c_str(), &status) == 0 && !S_ISREG(status.st_mode) && !S_ISCHR(status.st_mode)) {
+    return fail(file, ": not a regular file");
+  }
   const auto text = read_file(file, kConfigLimit);
-  if (!text && !path && text.error().code == ENOENT) return Config{};
+  // A link that leads nowhere is a configuration that we cannot read, not the lack of one.
+  if (!text && !path && text.error().code == ENOENT && ::lstat(file.c_str(), &status) != 0) {
+    return Config{};
+  }
   if (!text) return pass(text);
   return parse_config(*text, file);
 }

@@ -86,7 +86,12 @@ Result<std::vector<YamlEntry>> read_yaml_entries(std::string_view text, std::str
     while (parser.HandleNextDocument(collector)) {
     }
   } catch (const YAML::Exception& error) {
-    return fail(origin, ':', error.mark.line + 1, ": ", error.msg);
+    // What yaml-cpp says of a title above the keys, or of one key indented more than the last.
+    const bool misplaced = error.msg == YAML::ErrorMsg::MAP_VALUE;
+    return fail(origin, ':', error.mark.line + 1, ": ",
+                misplaced ? "this line or the one above is not \"key: value\" at the left margin; "
+                            "start a title with #"
+                          : error.msg);
   }
   return std::move(collector.entries);
 }

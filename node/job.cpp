@@ -178,7 +178,8 @@ Result<Usage> Job::end(const Ending& ending) {
   outcome_ = Outcome{.end = wall_now(),
                      .gap = job.gap != Gap::none ? job.gap : Gap::cgroup_lost,
                      .scheduler = ending.scheduler,
-                     .cpu_factor = ending.cpu_factor};
+                     .cpu_factor = ending.cpu_factor,
+                     .run = ending.run};
   if (!usage) {
     return failed(read ? not_measured(outcome_->gap) : read.error());
   }

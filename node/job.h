@@ -22,6 +22,7 @@ struct Ending {
   std::optional<double> cpu_factor;  // that the adapter applies to the record; for the journal
   bool sampled_last = false;  // the scheduler removed its cgroup just after the latest sample
   uint32_t tasks = 0;  // that the scheduler started here; one that we never attached is a gap
+  std::string run;     // for the journal, from a scheduler that tells it only at the end
 };
 
 // One thread at a time. The node must outlive it.

@@ -90,7 +90,7 @@ std::string journal_line(const JobState& state, const Outcome& outcome) {
   line["scheduler"] = info.scheduler;
   line["job"] = info.id;
   line["step"] = or_null(info.step);
-  line["run"] = or_null(info.run);
+  line["run"] = or_null(info.run.empty() ? outcome.run : info.run);
   line["host"] = state.host;
   line["user"] = or_null(info.user);
   line["group"] = or_null(info.group);

@@ -15,6 +15,7 @@ struct Outcome {
   SchedulerFigure scheduler;
   std::optional<double> cpu_factor;
   bool recorded = false;
+  std::string run;  // if the state has none
 };
 
 // Without the line feed.

@@ -1,0 +1,8 @@
+if(CPUTALLY_TESTS)
+  find_library(RAPIDCHECK rapidcheck)
+endif()
+cputally_test(core_test unit core)
+if(RAPIDCHECK)
+  target_link_libraries(core_test PRIVATE ${RAPIDCHECK})
+  target_compile_definitions(core_test PRIVATE CPUTALLY_HAS_RAPIDCHECK)
+endif()
