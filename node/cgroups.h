@@ -32,6 +32,7 @@ class Cgroups {
   // The cgroup that `membership`, the text of /proc/PID/cgroup, names in `hierarchy`.
   std::optional<std::string> path_of(const Hierarchy& hierarchy, std::string_view membership) const;
 
+  bool is_live() const { return is_live_; }
   bool v2_is_mounted() const { return v2_is_mounted_; }
   bool cpuacct_is_shared() const { return cpuacct_is_shared_; }
 

@@ -15,19 +15,20 @@ bool cannot_hold_jobs(std::string_view name) {
 }
 
 Status walk_for_jobs(const Hierarchy& hierarchy, const std::string& path, int depth,
-                     std::vector<JobGroup>& jobs) {
+                     std::vector<JobGroup>& jobs, std::vector<std::string>* passed) {
   const auto names = list_directory(path, EntryKind::directory, hierarchy.root());
   if (!names) {
     const int code = names.error().code;
     if (depth > 0 && (code == ENOENT || code == ENODEV || code == EACCES)) return {};
     return fail_with(code, "cannot list ", hierarchy.describe(path));
   }
+  if (passed != nullptr && depth > 0) passed->push_back(path);
   const LayoutSet layouts = names->empty() ? 0 : layouts_in(path);
   for (const std::string& name : *names) {
     if (auto job = match_job(layouts, path, name)) {
       jobs.push_back(std::move(*job));
     } else if (depth < kDeepestWalk && !cannot_hold_jobs(name)) {
-      Status below = walk_for_jobs(hierarchy, child_path(path, name), depth + 1, jobs);
+      Status below = walk_for_jobs(hierarchy, child_path(path, name), depth + 1, jobs, passed);
       if (!below) return below;
     }
   }
@@ -36,9 +37,11 @@ Status walk_for_jobs(const Hierarchy& hierarchy, const std::string& path, int de
 
 }  // namespace
 
-Result<std::vector<JobGroup>> find_jobs(const Hierarchy& hierarchy) {
+Result<std::vector<JobGroup>> find_jobs(const Hierarchy& hierarchy,
+                                        std::vector<std::string>* passed) {
   std::vector<JobGroup> jobs;
-  if (const Status walked = walk_for_jobs(hierarchy, ".", 0, jobs); !walked) return pass(walked);
+  const Status walked = walk_for_jobs(hierarchy, ".", 0, jobs, passed);
+  if (!walked) return pass(walked);
   return jobs;
 }
 

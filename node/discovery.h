@@ -10,7 +10,9 @@ namespace cputally {
 
 // Every job's cgroup. The walk does not enter them, so none of those found holds another, and its
 // cost does not depend on steps or processes. Groups that vanish meanwhile are passed over.
-Result<std::vector<JobGroup>> find_jobs(const Hierarchy& hierarchy);
+// `passed` receives the other groups on the way, each before those beneath it.
+Result<std::vector<JobGroup>> find_jobs(const Hierarchy& hierarchy,
+                                        std::vector<std::string>* passed = nullptr);
 
 std::vector<StepGroup> find_steps(const Hierarchy& hierarchy, const JobGroup& job);
 
