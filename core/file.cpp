@@ -86,17 +86,16 @@ Status make_directories(const std::string& path, mode_t mode, int at) {
   return {};
 }
 
-Result<std::vector<std::string>> list_directory(const std::string& path, EntryKind kind, int at) {
+Status visit_directory(const std::string& path, EntryKind kind, int at, const EntryVisitor& visit) {
   const auto directory = open_directory(path, at);
   if (!directory) return pass(directory);
   const unsigned char wanted = kind == EntryKind::directory ? DT_DIR : DT_REG;
-  std::vector<std::string> names;
   // readdir would add an fstat, two fcntls and a 32 KiB allocation to every cgroup of a sweep.
   alignas(dirent64) std::array<char, 16384> block;
   for (;;) {
     const long count = ::syscall(SYS_getdents64, directory->get(), block.data(), block.size());
     if (count < 0) return fail_errno("cannot list ", path);
-    if (count == 0) return names;
+    if (count == 0) return {};
     for (long offset = 0; offset < count;) {
       const auto* entry = reinterpret_cast<const dirent64*>(block.data() + offset);
       offset += entry->d_reclen;
@@ -108,9 +107,15 @@ Result<std::vector<std::string>> list_directory(const std::string& path, EntryKi
       }
       if (type != wanted) continue;
       const std::string_view name = entry->d_name;
-      if (name != "." && name != "..") names.emplace_back(name);
+      if (name != "." && name != "..") visit(name, entry->d_ino);
     }
   }
+}
+
+Result<std::vector<std::string>> list_directory(const std::string& path, EntryKind kind, int at) {
+  std::vector<std::string> names;
+  const auto keep = [&](std::string_view name, uint64_t) { names.emplace_back(name); };
+  return visit_directory(path, kind, at, keep).map([&] { return std::move(names); });
 }
 
 }  // namespace cputally

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/types.h>
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -54,6 +55,8 @@ Status replace_file(const std::string& path, std::string_view content, mode_t mo
 Status make_directories(const std::string& path, mode_t mode, int at = AT_FDCWD);
 
 enum class EntryKind { directory, file };
+using EntryVisitor = std::function<void(std::string_view name, uint64_t inode)>;
+Status visit_directory(const std::string& path, EntryKind kind, int at, const EntryVisitor& visit);
 Result<std::vector<std::string>> list_directory(const std::string& path, EntryKind kind,
                                                 int at = AT_FDCWD);
 
