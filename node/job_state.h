@@ -50,7 +50,7 @@ struct Keeper {
 
 // One cgroup that counts for the job. There are several if its processes came from several places.
 struct Source {
-  CgroupVersion version = CgroupVersion::v2;
+  CgroupVersion version{};
   std::string path;    // what is sampled
   uint64_t inode = 0;  // a cgroup made anew at the same path is another one
   // In a group of our own: the child of `path` that holds the processes. It is read only once, at
