@@ -1,0 +1,22 @@
+if(NOT CPUTALLY_TESTS)
+  return()
+endif()
+
+add_executable(abi_test abi_test.c)
+target_compile_definitions(abi_test PRIVATE _GNU_SOURCE)
+target_compile_options(abi_test PRIVATE -Wpedantic)
+target_link_libraries(abi_test PRIVATE cputally Threads::Threads)
+foreach(case arguments configuration layout life threads descriptors)
+  add_test(NAME abi.${case} COMMAND abi_test ${case})
+  set_tests_properties(abi.${case} PROPERTIES LABELS abi SKIP_RETURN_CODE 77 TIMEOUT 120)
+endforeach()
+
+if(NOT CPUTALLY_SANITIZE)
+  add_library(count_allocations MODULE count_allocations.c)
+  add_test(NAME abi.allocations COMMAND abi_test allocations)
+  set_tests_properties(abi.allocations PROPERTIES LABELS abi SKIP_RETURN_CODE 77
+                       ENVIRONMENT LD_PRELOAD=$<TARGET_FILE:count_allocations>)
+  target_link_libraries(abi_test PRIVATE ${CMAKE_DL_LIBS})
+  add_test(NAME abi.exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:cputally>)
+  set_tests_properties(abi.exports PROPERTIES LABELS abi)
+endif()

@@ -1,0 +1,1 @@
+cputally_test(kernel_test kernel node cgroupv1 nlohmann_json::nlohmann_json)
