@@ -1,0 +1,1 @@
+cputally_add_subfolders()

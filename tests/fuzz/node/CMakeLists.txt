@@ -1,0 +1,12 @@
+if(NOT CPUTALLY_FUZZ)
+  return()
+endif()
+
+add_library(node_fuzzers OBJECT parsers.cpp)
+target_link_libraries(node_fuzzers PUBLIC node cgroupv1 cgroupv2)
+foreach(parser config counters proc state layouts)
+  add_executable(fuzz_${parser} entry.cpp)
+  target_compile_definitions(fuzz_${parser} PRIVATE FUZZ_ONE=fuzz_${parser})
+  target_link_libraries(fuzz_${parser} PRIVATE node_fuzzers)
+  target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
+endforeach()
