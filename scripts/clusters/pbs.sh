@@ -55,7 +55,7 @@ cluster_start_controller() {
     "$PBS_EXEC/libexec/pbs_db_utility" install_db >>/run/cluster/log/install.log 2>&1
   cluster_spawn sched pbs_sched -N
   cluster_spawn server pbs_server -N -t create
-  wait_until 120 pbs_answers
+  cluster_await server pbs_answers
   {
     echo 'create queue workq queue_type=execution,enabled=true,started=true'
     echo 'set server default_queue=workq,job_history_enable=true,flatuid=true'
@@ -63,7 +63,7 @@ cluster_start_controller() {
       echo "create node node$n resources_available.ncpus=${CLUSTER_PBS_CPUS:-16}"
     done
     echo 'set server scheduling=true,scheduler_iteration=2'
-  } | qmgr -a
+  } | qmgr -a >>/run/cluster/log/install.log 2>&1
 }
 
 cluster_node_daemon() { exec pbs_mom -N "${@:2}"; }

@@ -117,8 +117,7 @@ class Meter:
             elif usage and usage.quality == abi.FINAL:
                 values = dict(parts(usage, factor), cput_nodes=1)
                 if self.settings.correct_totals:
-                    ours = (usage.user_ns + usage.system_ns) / NANOS
-                    values["cput"] = int(max(ours, theirs) * factor + 0.5)
+                    values["cput"] = int(values["cput_user"] + values["cput_sys"] + 0.5)
                 tally.recorded()
             elif not usage and tasks == 0 and not cput:
                 values = {"cput_user": 0.0, "cput_sys": 0.0, "cput_nodes": 1}

@@ -16,7 +16,7 @@ setup_file() {
   submit_workload daemon daemon 0.2 1.6
   submit_workload leftover leftover 0.8 0.2
   submit_tasks tasks plain 0.3 0.05 -l select=3 -l place=pack
-  submit_tasks nodes unwaited 0.2 0.8 "${two_nodes[@]}"
+  submit_tasks nodes daemon 0.2 0.8 "${two_nodes[@]}"
   submit_workload idle plain 0.5 0 "${two_nodes[@]}"
 }
 

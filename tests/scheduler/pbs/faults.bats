@@ -1,0 +1,156 @@
+#!/usr/bin/env bats
+# cluster: 'CLUSTER_PBS_MOM_CONFIG=$min_check_poll 2' --nodes 2
+# Whatever breaks, the job runs as it would have, and its record is either right or PBS's own.
+
+load pbs
+
+setup() { enter_job_directory; }
+teardown() { heal_faults; }
+
+# submit_witness NAME KIND: on node 1, a job with an output and an exit status to lose.
+submit_witness() {
+  submit_script "$1" "$(on 1)" <<<"cputally-workload \$ledger $2 0.2 0; echo done; exit 3"
+}
+
+# assert_unharmed NAME PATTERN: and each event logged at most one line, which names the cause.
+assert_unharmed() {
+  await "$1"
+  assert_equal "$(attribute "$1" Exit_status) $(attribute "$1" run_count) $(cat "$1.out")" '3 1 done'
+  cluster-call cluster_is_ready
+  run our_lines "$1" 1
+  [[ $output =~ $2 ]]
+  ((${#lines[@]} <= 2))
+}
+
+# survives FAULT PATTERN: with PBS's own figures.
+survives() {
+  inject_fault "$1"
+  [[ $1 != config-* ]] || hand_config_to_mom
+  submit_witness "$1" plain
+  assert_unharmed "$1" "$2"
+  assert_no_split "$1"
+}
+
+# measured_despite FAULT PATTERN
+measured_despite() {
+  inject_fault "$1"
+  submit_witness "$1" plain
+  assert_unharmed "$1" "$2"
+  assert_exact "$1"
+}
+
+# survives_midway FAULT PATTERN: the record is true, or else PBS's own.
+survives_midway() {
+  submit_witness "$1" halves
+  await_ready "$1"
+  inject_fault "$1"
+  release "$1"
+  assert_unharmed "$1" "$2"
+  if has_used "$1" cput_nodes; then assert_exact "$1"; else assert_no_split "$1"; fi
+}
+
+# setup refuses a broken configuration, so this goes round it, as a careless qmgr import would.
+hand_config_to_mom() {
+  local copy
+  for copy in "$(mom_priv 1)"/hooks/cputally{,_launch}.CF; do
+    set_aside "$copy"
+    ln -s /etc/cputally/cputally.yaml "$copy"
+  done
+}
+
+@test "the library is missing" { survives library-missing 'libcputally.*No such file'; }
+@test "the library has another ABI" { survives library-wrong-abi 'ABI version 2, not 1'; }
+@test "the library throws" { survives library-throwing 'crashed with signal 6'; }
+@test "the library crashes" { survives library-crashing 'crashed with signal 11'; }
+
+@test "the library hangs" {
+  survives library-hanging 'no answer in time'
+  # From the start to the obituary, in whole seconds and with room for a busy machine.
+  assert_that "$(date -d "$(attribute library-hanging obittime)" +%s) - \
+    $(date -d "$(attribute library-hanging stime)" +%s) <= 4"
+}
+
+@test "the configuration is unreadable" { survives config-unreadable 'CF: Is a directory'; }
+@test "the configuration is malformed" { survives config-malformed 'CF:[0-9]'; }
+@test "the configuration is enormous" { survives config-enormous 'limit'; }
+@test "the configuration is an alias bomb" { survives config-alias-bomb 'CF:[0-9]'; }
+@test "cgroups are read-only" { survives cgroups-read-only 'Read-only'; }
+@test "mkdir of a cgroup is refused" { survives cgroup-mkdir-refused 'cannot create'; }
+
+@test "no cgroups are mounted" {
+  inject_fault cgroups-unmounted
+  submit_witness unmounted plain
+  assert_unharmed unmounted ''
+  if has_used unmounted cput_nodes; then assert_exact unmounted; else assert_no_split unmounted; fi
+}
+
+@test "the state's disk is full" { survives state-full 'No space'; }
+@test "the state's disk is read-only" { survives state-read-only 'Read-only'; }
+@test "the journal's disk is full" { measured_despite journal-full 'No space'; }
+@test "the journal's disk is read-only" { measured_despite journal-read-only 'Read-only'; }
+@test "a write to the journal never returns" { measured_despite journal-hanging 'journal'; }
+@test "the state is corrupted" { survives_midway state-corrupt 'state'; }
+@test "the cgroup is removed" { survives_midway cgroup-removed 'cgroup'; }
+@test "the counter is empty" { survives_midway counter-empty 'cpu.stat'; }
+@test "the counter is cut short" { survives_midway counter-cut-short 'cpu.stat'; }
+
+@test "a resource is not defined" {
+  definitions=$(mom_priv 1)/hooks/resourcedef
+  grep -v cput_sys "$definitions" >without
+  set_aside "$definitions"
+  install -m 644 without "$definitions"
+  submit_witness undefined plain
+  assert_unharmed undefined 'cput_sys is not defined'
+  assert_no_split undefined
+}
+
+@test "one node has no cputally, and the record shows it" {
+  node=2 mount_on_node --bind /dev/null "$(realpath "$(installed_library)")"
+  submit_tasks half plain 0.3 0 "${two_nodes[@]}"
+  await half
+  assert_equal "$(attribute half Exit_status) $(used half cput_nodes)" '0 1'
+  assert_that "$(used half cput_user) + $(used half cput_sys) < 0.4"
+}
+
+@test "one task that was missed makes the job keep PBS's figures" {
+  submit_script missed "$(on 1)" <<'EOF'
+cputally-workload $ledger halves 0.1 0
+pbsdsh -- /usr/bin/cputally-workload $ledger.2 halves 0.1 0
+EOF
+  await_ready missed
+  inject_fault library-missing
+  release missed
+  wait_until 120 is_ready missed.ledger.2
+  heal_faults
+  touch missed.ledger.2.go
+  assert_no_split missed
+  assert_equal "$(journal_lines "$(id_of missed)" | jq -r .quality)" partial
+}
+
+@test "a waited-for child that left the cgroup makes the job keep PBS's figures" {
+  submit_script escaped "$(on 1)" <<'EOF'
+sh -c 'echo $$ >$0.ready; until [ -e $0.go ]; do sleep 0.2; done; exec cputally-workload $0 plain 1.8 0' $ledger
+exit 3
+EOF
+  await_ready escaped
+  group=$(sed -n 's|^0::.*/daemon/.*|daemon|p' "/proc/$(<escaped.ledger.ready)/cgroup")
+  cat escaped.ledger.ready >"$(findmnt -nf -t cgroup2 -o TARGET)/$group/cgroup.procs"
+  release escaped
+  assert_no_split escaped
+  assert_equal "$(attribute escaped Exit_status) $(cput_seconds escaped)" '3 2'
+}
+
+@test "\$cputmult scales both parts, so that they add up to cput" {
+  configure_mom 1 "\$cputmult 2"
+  submit_workload doubled plain 0.8 0.2 "$(on 1)"
+  await doubled
+  cat doubled.ledger >twice && sed 's/^/again/' doubled.ledger >>twice
+  assert_matches_ledger twice "$(used doubled cput_user)" "$(used doubled cput_sys)"
+  assert_equal "$(cput_seconds doubled)" 2
+}
+
+@test "tight limits on a job's memory and files, which bind its launch hook too, do not stop it" {
+  submit_script tight -l pvmem=24mb,file=1kb <<<'echo done; exit 3'
+  await tight
+  assert_equal "$(attribute tight Exit_status) $(cat tight.out)" '3 done'
+}

@@ -1,0 +1,66 @@
+#!/usr/bin/env bats
+# cluster: 'CLUSTER_PBS_MOM_CONFIG=$min_check_poll 2' --nodes 2
+# Right figures through the things that happen to jobs.
+
+load pbs
+
+setup() { enter_job_directory; }
+
+@test "qrerun: the R record has the first run, and the E record the second" {
+  submit_script rerun <<'EOF'
+if mkdir first; then exec cputally-workload $ledger.first stay 0.1 0.5; fi
+exec cputally-workload $ledger plain 0.5 0
+EOF
+  wait_until 120 is_ready rerun.ledger.first
+  qrerun "$(id_of rerun)"
+  assert_exact rerun
+  assert_matches_ledger rerun.ledger.first "$(accounted rerun R cput_user)" "$(accounted rerun R cput_sys)"
+  assert_equal "$(journal_lines "$(id_of rerun)" | jq -s 'map(.run) | unique | length')" 2
+}
+
+@test "suspend and resume" {
+  submit_workload suspended halves 0.5 0.1
+  await_ready suspended
+  qsig -s suspend "$(id_of suspended)"
+  wait_until 60 has_state suspended S
+  qsig -s resume "$(id_of suspended)"
+  release suspended
+  assert_exact suspended
+}
+
+@test "each subjob of an array has its own figure" {
+  # shellcheck disable=SC2016
+  submit array -J 2-5:3 -o /dev/null -- /bin/sh -c \
+    "exec cputally-workload $PWD/sub"'$PBS_ARRAY_INDEX.ledger plain 0.$PBS_ARRAY_INDEX 0'
+  for index in 2 5; do
+    sed "s/\[\]/[$index]/" array.id >sub$index.id
+    assert_exact sub$index
+  done
+}
+
+@test "an interactive job" {
+  as-user script -qec "qsub -N live -I -- /usr/bin/cputally-workload $PWD/live.ledger plain 0.1 0.4" \
+    /dev/null < <(exec sleep 120 3>&-) >live.out
+  kill $!
+  grep -om 1 '[0-9]*\.node1' live.out >live.id
+  assert_exact live
+}
+
+@test "pbs_attach adds a process that PBS did not start" {
+  submit_workload adopting halves 0.1 0 "${two_nodes[@]}"
+  await_ready adopting
+  on-node 2 as-user setsid --wait pbs_attach -j "$(id_of adopting)" \
+    cputally-workload "$PWD/adopting.ledger" plain 0.1 0.5
+  release adopting
+  assert_exact adopting 2
+}
+
+@test "a process that outlives its job is released from our cgroup, alive" {
+  submit_script survivor "$(on 1)" <<'EOF'
+setsid --fork cputally-workload $ledger stay 0.3 0 </dev/null >/dev/null 2>&1
+until [ -e $ledger.ready ]; do sleep 0.3; done
+EOF
+  assert_exact survivor
+  kill "$(<survivor.ledger.ready)"
+  assert_equal "$(leftovers "$(id_of survivor)")" ''
+}
