@@ -1,0 +1,1 @@
+cputally_adapter(torque torque_common)

@@ -1,0 +1,1 @@
+cputally_folder(torque_common STATIC core)

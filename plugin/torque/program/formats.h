@@ -1,0 +1,44 @@
+// The pieces of text that pass between pbs_mom and us.
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/usage.h"
+
+namespace cputally::torque {
+
+// `cput` in an epilogue's "cput=00:00:04,mem=12kb".
+std::optional<Nanos> parse_cput(std::string_view resources);
+
+// The text of the attribute <NAME flags="1">...</NAME> in a job's .JB file, or nothing.
+std::string_view job_attribute(std::string_view xml, std::string_view name);
+
+struct Allocation {
+  uint32_t nodes = 0;
+  uint32_t cores = 0;  // on the node asked for
+};
+
+// From exec_host, "a/0-3,6+b/0+a/7", for node `number` of the job, which pbs_mom counts from 0.
+Allocation parse_exec_host(std::string_view hosts, uint32_t number);
+
+// The distinct hosts in a node file.
+uint32_t count_nodes(std::string_view node_file);
+
+struct Process {
+  pid_t parent = 0;
+  bool has_exited = false;
+  Nanos time{};  // with that of the children it has waited for, as Torque counts
+};
+
+// From /proc/PID/stat.
+std::optional<Process> parse_process(std::string_view stat);
+
+// "cput_user=1.500 cput_sys=0.250 cput_nodes=1", marked if it is one of several nodes' shares.
+// Empty for a partial figure.
+std::string resources_of(const Usage& usage, double factor, uint32_t nodes);
+
+}  // namespace cputally::torque
