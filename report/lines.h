@@ -38,7 +38,9 @@ class Lines {
       if (!refill()) return last_line(line);
     }
     const char* stop = static_cast<const char*>(found);
-    line = {cleaned({at_, stop}), ++number_, true};
+    line.text = cleaned({at_, stop});
+    line.number = ++number_;
+    line.ended = true;
     at_ = stop + 1;
     return true;
   }

@@ -13,6 +13,18 @@ constexpr uint64_t kMostSeconds = 10'000'000'000'000;
 // Moves `at` over the digits there. The value wraps beyond 19 of them.
 inline uint64_t take_digits(const char*& at, const char* end) {
   uint64_t value = 0;
+  if (end - at >= 8 && std::endian::native == std::endian::little) {
+    // Eight at once, as a date begins: pairs, then fours, then all.
+    uint64_t eight = 0;
+    std::memcpy(&eight, at, sizeof eight);
+    eight ^= 0x3030303030303030;
+    if (((eight | (eight + 0x0606060606060606)) & 0xf0f0f0f0f0f0f0f0) == 0) {
+      eight = (eight * 10 + (eight >> 8)) & 0x00ff00ff00ff00ff;
+      eight = (eight * 100 + (eight >> 16)) & 0x0000ffff0000ffff;
+      value = (eight * 10000 + (eight >> 32)) & 0xffffffff;
+      at += 8;
+    }
+  }
   for (; at != end && is_digit(*at); ++at) value = value * 10 + (*at - '0');
   return value;
 }

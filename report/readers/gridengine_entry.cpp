@@ -9,21 +9,22 @@ void GridEntries::add(const ByName<GridField>& values, uint64_t line) {
   if (!all_digits(values[job])) {
     return output_.unreadable(line, bad_value("the job number", values[job], "a number"));
   }
-  Record record{.scheduler = Scheduler::gridengine,
-                .job = values[job],
-                .name = values[name],
-                .user = values[owner],
-                .group = values[group],
-                .account = values[account],
-                .queue = values[queue],
-                .host = values[host],
-                .cores = parse_count(values[slots]),
-                .submitted = parse_epoch(values[submitted]),
-                .start = parse_epoch(values[start]),
-                .end = parse_epoch(values[end]),
-                .wall = parse_seconds(values[wall]),
-                .cpu = {parse_seconds(values[user]), parse_seconds(values[system]),
-                        parse_seconds(values[cpu])}};
+  Record record;
+  record.scheduler = Scheduler::gridengine;
+  record.job = values[job];
+  record.name = values[name];
+  record.user = values[owner];
+  record.group = values[group];
+  record.account = values[account];
+  record.queue = values[queue];
+  record.host = values[host];
+  record.cores = parse_count(values[slots]);
+  record.submitted = parse_epoch(values[submitted]);
+  record.start = parse_epoch(values[start]);
+  record.end = parse_epoch(values[end]);
+  record.wall = parse_seconds(values[wall]);
+  record.cpu = {parse_seconds(values[user]), parse_seconds(values[system]),
+                        parse_seconds(values[cpu])};
   const auto garbled = [&](GridField field, const std::optional<Nanos>& time, const char* label) {
     if (time || values[field].empty()) return false;
     output_.unreadable(line, bad_value(label, values[field], "seconds"));

@@ -91,19 +91,20 @@ void convert_ad(const Ad& ad, ReaderOutput& output) {
   const auto either = [&](AdKey first, AdKey second) {
     return ad[first].empty() || ad[first] == "0" ? ad[second] : ad[first];
   };
-  Record record{.scheduler = Scheduler::htcondor,
-                .job = id,
-                .name = ad[batch_name].empty() ? after_last(ad[command], '/') : ad[batch_name],
-                .user = ad[owner].empty() ? ad[user].substr(0, ad[user].find('@')) : ad[owner],
-                .group = ad_group(ad),
-                .account = either(project, accounting_group),
-                .host = after_last(ad[host], '@'),
-                .cores = parse_count(ad[request_cpus]),
-                .nodes = std::max(parse_count(ad[max_hosts]).value_or(1), 1U),
-                .submitted = parse_epoch(ad[queued]),
-                .start = parse_epoch(either(first_start, last_start)),
-                .end = parse_epoch(either(completed, entered_status)),
-                .wall = parse_seconds(either(wall, committed))};
+  Record record;
+  record.scheduler = Scheduler::htcondor;
+  record.job = id;
+  record.name = ad[batch_name].empty() ? after_last(ad[command], '/') : ad[batch_name];
+  record.user = ad[owner].empty() ? ad[user].substr(0, ad[user].find('@')) : ad[owner];
+  record.group = ad_group(ad);
+  record.account = either(project, accounting_group);
+  record.host = after_last(ad[host], '@');
+  record.cores = parse_count(ad[request_cpus]);
+  record.nodes = std::max(parse_count(ad[max_hosts]).value_or(1), 1U);
+  record.submitted = parse_epoch(ad[queued]);
+  record.start = parse_epoch(either(first_start, last_start));
+  record.end = parse_epoch(either(completed, entered_status));
+  record.wall = parse_seconds(either(wall, committed));
   if (const auto given = parse_count(ad[provisioned_cpus]); given > 0U) record.cores = given;
   if (record.cores) record.cores = as_count(uint64_t{*record.cores} * record.nodes.value_or(1));
   if (!record.wall) record.wall = record.start_to_end();

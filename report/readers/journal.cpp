@@ -70,22 +70,23 @@ class JournalReader final : public Reader {
     if (values[version] != "1") {
       return bad_value("journal version", values[version], "known; use a newer cputally");
     }
-    Record record{.kind = Record::Kind::journal,
-                  .scheduler = scheduler_named(values[scheduler]),
-                  .partial = values[quality] != "final",
-                  .job = values[job],
-                  .run = values[run],
-                  .step = values[step],
-                  .name = values[name],
-                  .user = values[user],
-                  .group = values[group],
-                  .account = values[account],
-                  .queue = values[queue],
-                  .host = values[host],
-                  .cores = parse_count(values[cores]),
-                  .nodes = parse_count(values[nodes]),
-                  .start = calendar_.parse_iso(values[start]),
-                  .end = calendar_.parse_iso(values[end])};
+    Record record;
+    record.kind = Record::Kind::journal;
+    record.scheduler = scheduler_named(values[scheduler]);
+    record.partial = values[quality] != "final";
+    record.job = values[job];
+    record.run = values[run];
+    record.step = values[step];
+    record.name = values[name];
+    record.user = values[user];
+    record.group = values[group];
+    record.account = values[account];
+    record.queue = values[queue];
+    record.host = values[host];
+    record.cores = parse_count(values[cores]);
+    record.nodes = parse_count(values[nodes]);
+    record.start = calendar_.parse_iso(values[start]);
+    record.end = calendar_.parse_iso(values[end]);
     for (const auto& [key, time] :
          {std::pair{user_seconds, &record.cpu.user}, std::pair{system_seconds, &record.cpu.system},
           std::pair{total_seconds, &record.cpu.total}}) {

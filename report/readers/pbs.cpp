@@ -162,19 +162,20 @@ class PbsReader final : public Reader {
 
   std::string convert(std::string_view job, std::string_view stamp, const ByName<PbsKey>& values) {
     using enum PbsKey;
-    Record record{.scheduler = Scheduler::pbs,
-                  .job = job,
-                  .name = values[name],
-                  .user = values[user],
-                  .group = values[group],
-                  .account = values[account],
-                  .queue = values[queue],
-                  .cores = parse_count(values[slots].empty() ? values[ncpus] : values[slots]),
-                  .submitted = parse_epoch(values[created]),
-                  .start = parse_epoch(values[start]),
-                  .end = parse_epoch(values[end]),
-                  .wall = parse_duration(values[walltime]),
-                  .cpu = {.total = parse_duration(values[cput])}};
+    Record record;
+    record.scheduler = Scheduler::pbs;
+    record.job = job;
+    record.name = values[name];
+    record.user = values[user];
+    record.group = values[group];
+    record.account = values[account];
+    record.queue = values[queue];
+    record.cores = parse_count(values[slots].empty() ? values[ncpus] : values[slots]);
+    record.submitted = parse_epoch(values[created]);
+    record.start = parse_epoch(values[start]);
+    record.end = parse_epoch(values[end]);
+    record.wall = parse_duration(values[walltime]);
+    record.cpu = {.total = parse_duration(values[cput])};
     if (!record.cpu.total && !values[cput].empty()) {
       return bad_value("resources_used.cput", values[cput], "a duration");
     }
