@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <tuple>
+#include <utility>
 
 #include "report/join.h"
 #include "report/packing.h"

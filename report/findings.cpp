@@ -1,5 +1,7 @@
 #include "report/findings.h"
 
+#include <utility>
+
 namespace cputally::report {
 namespace {
 

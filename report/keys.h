@@ -12,8 +12,8 @@ namespace cputally::report {
 
 enum class Key : uint8_t { job, user, group, account, queue, host, day, month };
 
-constexpr std::array<std::string_view, 8> kKeyNames{"job",   "user", "group", "account",
-                                                    "queue", "host", "day",   "month"};
+inline constexpr std::array<std::string_view, 8> kKeyNames{"job",   "user", "group", "account",
+                                                           "queue", "host", "day",   "month"};
 
 constexpr std::string_view name_of(Key key) { return kKeyNames[static_cast<size_t>(key)]; }
 constexpr bool is_period(Key key) { return key == Key::day || key == Key::month; }

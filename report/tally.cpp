@@ -1,6 +1,7 @@
 #include "report/tally.h"
 
 #include <cstring>
+#include <utility>
 
 #include "report/join.h"
 

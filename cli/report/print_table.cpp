@@ -1,4 +1,5 @@
 #include <cstdio>
+#include <utility>
 
 #include "cli/format.h"
 #include "cli/report/wording.h"

@@ -30,8 +30,8 @@ struct ReportOptions {
   std::string format = "table";
 };
 
-constexpr std::array kReportKeys{"job",   "user", "group", "account",
-                                 "queue", "host", "day",   "month"};
+inline constexpr std::array kReportKeys{"job",   "user", "group", "account",
+                                        "queue", "host", "day",   "month"};
 
 Result<int> run_report(const ReportOptions& options);
 

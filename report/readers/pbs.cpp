@@ -182,11 +182,10 @@ class PbsReader final : public Reader {
     if (!record.end) record.end = calendar_.parse_month_first(stamp);
     if (!record.wall) record.wall = record.start_to_end();
     place(values[exec_host], record);
-    if (!values[cput_user].empty() && !values[cput_sys].empty()) {
-      const auto our_user = parse_duration(values[cput_user]);
-      const auto our_system = parse_duration(values[cput_sys]);
-      if (!our_user) return bad_value("resources_used.cput_user", values[cput_user], "seconds");
-      if (!our_system) return bad_value("resources_used.cput_sys", values[cput_sys], "seconds");
+    // Torque's server never forgets a resource, so a figure that was taken back reads "unknown".
+    const auto our_user = parse_duration(values[cput_user]);
+    const auto our_system = parse_duration(values[cput_sys]);
+    if (our_user && our_system) {
       prefer_ours({*our_user, *our_system}, parse_count(values[cput_nodes]), record);
     }
     output_.add(record);

@@ -1,4 +1,6 @@
 // The output of sacct -P. A job's row holds the sum of its steps, whose rows follow it.
+#include <utility>
+
 #include "report/readers/sacct_row.h"
 #include "report/values.h"
 
