@@ -1,23 +1,19 @@
 #include "admin/plan.h"
 
-#include <utility>
-
 namespace cputally::admin {
-namespace {
 
-// Breaks at spaces; a word too long for a line gets one of its own.
-void say_wrapped(std::string_view text, const std::function<void(const std::string&)>& say) {
+std::vector<std::string> wrapped(std::string_view lead, std::string_view text) {
   constexpr size_t kColumns = 80;
-  std::string line = "Note:";
+  std::vector<std::string> lines{std::string(lead)};
   for (bool first = true; !text.empty(); first = false) {
     const std::string_view word = take_until(text, ' ');
-    if (!first && line.size() + 1 + word.size() > kColumns) say(std::exchange(line, "     "));
-    line += concat(' ', word);
+    if (!first && lines.back().size() + 1 + word.size() > kColumns) {
+      lines.emplace_back(lead.size(), ' ');
+    }
+    lines.back() += concat(' ', word);
   }
-  say(line);
+  return lines;
 }
-
-}  // namespace
 
 Status carry_out(const Plan& plan, Mode mode, const std::function<void(const std::string&)>& say) {
   if (plan.changes.empty()) say("Nothing to change.");
@@ -27,7 +23,9 @@ Status carry_out(const Plan& plan, Mode mode, const std::function<void(const std
     }
     say(concat(mode == Mode::apply ? "Done: " : "Would: ", printable(change.description)));
   }
-  for (const std::string& note : plan.notes) say_wrapped(printable(note), say);
+  for (const std::string& note : plan.notes) {
+    for (const std::string& line : wrapped("Note:", printable(note))) say(line);
+  }
   return {};
 }
 

@@ -19,6 +19,9 @@ struct Plan {
   std::vector<std::string> notes;  // which host this belongs on, and what must wait
 };
 
+// `text` after `lead`, broken at spaces into lines of 80 columns that are indented to match.
+std::vector<std::string> wrapped(std::string_view lead, std::string_view text);
+
 enum class Mode { apply, dry_run };
 
 // Makes the changes in order and stops at the first that fails. `say` gets each line to show.

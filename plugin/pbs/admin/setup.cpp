@@ -62,6 +62,9 @@ std::vector<std::string> install_notes(const Present& present, const Wanted& wan
     }
   } else if (wanted.launch_hook) {
     notes.emplace_back("Jobs that are already running keep PBS's own figures.");
+    notes.emplace_back(
+        "MoM cannot start a job with pvmem under about 100mb, or file under a few kb, once any "
+        "launch hook is enabled.");
   }
   return notes;
 }

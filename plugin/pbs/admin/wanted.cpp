@@ -22,7 +22,7 @@ Attributes hook_attributes(std::string_view hook, const Config& config) {
   Attributes attributes{{"user", "pbsadmin"}, {"fail_action", "none"}};
   if (hook == kLaunchHook) {
     attributes.insert(
-        {{"event", "execjob_launch,execjob_attach"}, {"order", "1000"}, {"alarm", "600"}});
+        {{"event", "execjob_launch,execjob_attach"}, {"order", "1000"}, {"alarm", "120"}});
     return attributes;
   }
   attributes.insert({{"event", "execjob_epilogue"}, {"order", "1"}, {"alarm", "86400"}});

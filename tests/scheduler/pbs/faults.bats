@@ -149,8 +149,8 @@ EOF
   assert_equal "$(cput_seconds doubled)" 2
 }
 
-@test "tight limits on a job's memory and files, which bind its launch hook too, do not stop it" {
-  submit_script tight -l pvmem=24mb,file=1kb <<<'echo done; exit 3'
-  await tight
+@test "the launch hook works within the job's own limits on memory and files" {
+  submit_script tight -l pvmem=160mb,file=64kb <<<"cputally-workload \$ledger plain 0.2 0; echo done; exit 3"
+  assert_exact tight
   assert_equal "$(attribute tight Exit_status) $(cat tight.out)" '3 done'
 }

@@ -39,9 +39,9 @@ EOF
 }
 
 @test "an interactive job" {
+  mkfifo keyboard
   as-user script -qec "qsub -N live -I -- /usr/bin/cputally-workload $PWD/live.ledger plain 0.1 0.4" \
-    /dev/null < <(exec sleep 120 3>&-) >live.out
-  kill $!
+    /dev/null 0<>keyboard >live.out
   grep -om 1 '[0-9]*\.node1' live.out >live.id
   assert_exact live
 }

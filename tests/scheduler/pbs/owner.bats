@@ -32,11 +32,9 @@ EOF
   for name in utf latin; do
     value=$'say "a,b"\nit\'s c\\d é'
     [[ $name == utf ]] || value=$'caf\xe9'
-    TEXT=$value submit_script $name -v TEXT <<'EOF'
-printf %s "$TEXT"
-cputally-workload $ledger plain 0.3 0
-EOF
-    printf %s "$value" >$name.expected
+    as-user env -i TEXT="$value" "$PBS_EXEC/bin/qsub" -V -j oe -o "$PWD/$name.out" -- /bin/sh -c \
+      "printenv TEXT; exec /usr/bin/cputally-workload $PWD/$name.ledger plain 0.3 0" >$name.id
+    echo "$value" >$name.expected
   done
   for name in utf latin; do
     assert_exact $name

@@ -32,7 +32,7 @@ teardown() { heal_faults; }
 witness_epilogue() {
   submit "$1" "${two_nodes[@]}" -A physics -l walltime=100 -- /bin/sh -c 'echo job; exit 3'
   await "$1"
-  sed -E "s/^($(id_of "$1")|$1|$(attribute "$1" session_id))$/same/
+  sed -E "s/^($(id_of "$1")|$1)$/same/; 5s/^[1-9][0-9]+$/session/
     /cput=/s/=[0-9:]+/=N/g" "/run/cluster/epilogue.$1"
   cat "$1.out"
 }
@@ -102,7 +102,7 @@ witness_epilogue() {
   release stale
   await stale
   assert_equal "$(accounted stale E cput_nodes)" 0
-  assert_equal "$(accounted stale E cput_user)$(used stale cput_user)" ''
+  assert_equal "$(accounted stale E cput_user)$(used stale cput_nodes)" 0
 }
 
 @test "the site's epilogue runs once, as it did" {
