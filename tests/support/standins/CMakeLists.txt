@@ -10,3 +10,12 @@ foreach(fault crashing hanging throwing wrong-abi)
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/standins)
   add_dependencies(standins standin-${fault})
 endforeach()
+
+if(TARGET slurm_headers)
+  add_library(standin-slurm-meddler MODULE slurm_meddler.c)
+  target_link_libraries(standin-slurm-meddler PRIVATE slurm_headers)
+  set_target_properties(standin-slurm-meddler PROPERTIES
+    PREFIX "" OUTPUT_NAME slurm-meddler COMPILE_OPTIONS "-Wall" LINK_OPTIONS ""
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/standins)
+  add_dependencies(standins standin-slurm-meddler)
+endif()

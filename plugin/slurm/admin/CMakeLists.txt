@@ -1,0 +1,1 @@
+cputally_adapter(slurm slurm_shared)
