@@ -1,6 +1,8 @@
 #include "node/discovery.h"
 
-#include "node/cgroups.h"
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
 
 namespace cputally {
 namespace {
@@ -14,35 +16,79 @@ bool cannot_hold_jobs(std::string_view name) {
   return name == "machine.slice" || name.starts_with("user@");
 }
 
-Status walk_for_jobs(const Hierarchy& hierarchy, const std::string& path, int depth,
-                     std::vector<JobGroup>& jobs, std::vector<std::string>* passed) {
-  const auto names = list_directory(path, EntryKind::directory, hierarchy.root());
-  if (!names) {
-    const int code = names.error().code;
-    if (depth > 0 && (code == ENOENT || code == ENODEV || code == EACCES)) return {};
-    return fail_with(code, "cannot list ", hierarchy.describe(path));
+class JobWalk {
+ public:
+  JobWalk(int root, const std::string& place, std::vector<std::string>* passed)
+      : root_(root), place_(place), passed_(passed) {
+    struct statfs system {};
+    links_count_children_ = ::fstatfs(root, &system) == 0 && (system.f_type == CGROUP_SUPER_MAGIC ||
+                                                              system.f_type == CGROUP2_SUPER_MAGIC);
   }
-  if (passed != nullptr && depth > 0) passed->push_back(path);
-  const LayoutSet layouts = names->empty() ? 0 : layouts_in(path);
-  for (const std::string& name : *names) {
-    if (auto job = match_job(layouts, path, name)) {
-      jobs.push_back(std::move(*job));
-    } else if (depth < kDeepestWalk && !cannot_hold_jobs(name)) {
-      Status below = walk_for_jobs(hierarchy, child_path(path, name), depth + 1, jobs, passed);
-      if (!below) return below;
+
+  Status enter(const std::string& path, int depth, std::vector<JobGroup>& jobs) const {
+    std::optional<LayoutSet> layouts;
+    std::vector<std::string> others;
+    const auto sort_out = [&](std::string_view name, uint64_t inode) {
+      if (!layouts) layouts = layouts_in(path);
+      if (auto job = match_job(*layouts, path, name)) {
+        job->inode = inode;
+        jobs.push_back(std::move(*job));
+      } else if (depth < kDeepestWalk && !cannot_hold_jobs(name)) {
+        others.push_back(child_path(path, name));
+      }
+    };
+    if (const Status listed = visit_directory(path, EntryKind::directory, root_, sort_out);
+        !listed) {
+      const int code = listed.error().code;
+      if (depth > 0 && (code == ENOENT || code == ENODEV || code == EACCES)) return {};
+      return fail_with(code, "cannot list ", place_, depth > 0 ? '/' + path : "");
     }
+    for (const std::string& other : others) {
+      if (passed_ != nullptr) passed_->push_back(other);
+      if (is_leaf(other)) continue;
+      if (Status below = enter(other, depth + 1, jobs); !below) return below;
+    }
+    return {};
   }
-  return {};
-}
+
+ private:
+  // Most cgroups are leaves, and listing their dozens of control files costs five times as much.
+  bool is_leaf(const std::string& path) const {
+    struct stat status {};
+    return links_count_children_ && ::fstatat(root_, path.c_str(), &status, 0) == 0 &&
+           status.st_nlink == 2;
+  }
+
+  int root_;
+  const std::string& place_;
+  std::vector<std::string>* passed_;
+  bool links_count_children_;
+};
 
 }  // namespace
 
-Result<std::vector<JobGroup>> find_jobs(const Hierarchy& hierarchy,
+Result<std::vector<JobGroup>> find_jobs(int root, const std::string& place,
                                         std::vector<std::string>* passed) {
   std::vector<JobGroup> jobs;
-  const Status walked = walk_for_jobs(hierarchy, ".", 0, jobs, passed);
+  const Status walked = JobWalk(root, place, passed).enter(".", 0, jobs);
   if (!walked) return pass(walked);
   return jobs;
+}
+
+Result<std::vector<JobGroup>> find_jobs(const Hierarchy& hierarchy,
+                                        std::vector<std::string>* passed) {
+  return find_jobs(hierarchy.root(), hierarchy.place(), passed);
+}
+
+std::vector<Controller> controllers_beside(Cgroups& cgroups) {
+  std::vector<Controller> controllers;
+  const Hierarchy* cpuacct = cgroups.get(CgroupVersion::v1);
+  if (cpuacct == nullptr) return controllers;
+  for (const char* name : {"cpuset", "freezer"}) {
+    auto root = open_directory(concat("../", name), cpuacct->root());
+    if (root) controllers.push_back({name, std::move(*root)});
+  }
+  return controllers;
 }
 
 std::vector<StepGroup> find_steps(const Hierarchy& hierarchy, const JobGroup& job) {

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -10,7 +11,7 @@
 namespace cputally {
 namespace {
 
-constexpr std::array<Layout, 13> kLayouts{{
+constexpr std::array<Layout, 14> kLayouts{{
     {"", "cputally", "", IdForm::own, "step-"},
     {"", "cputally@*", "", IdForm::own, "step-"},
     {"", "cputally*/queue-*", "", IdForm::own, "step-"},
@@ -23,6 +24,7 @@ constexpr std::array<Layout, 13> kLayouts{{
     {"pbs", "pbs_jobs", "", IdForm::pbs},
     {"pbs", "*.slice", "", IdForm::systemd},
     {"torque", "torque", "", IdForm::pbs},
+    {"pbs", nullptr, "", IdForm::pbs_full},  // the stock hook's prefix is a site setting
     {"htcondor", "*", "", IdForm::slot},
 }};
 
@@ -38,6 +40,15 @@ bool is_pbs_id(std::string_view id) {
   sequence.remove_suffix(1);
   const std::string_view array = take_until(sequence, '[');
   return is_number(array) && is_number(sequence);
+}
+
+// Stricter, for where the parent's name says nothing: 12.scope is systemd's, 12.1 Grid Engine's.
+bool is_full_pbs_id(std::string_view id) {
+  std::string_view server = id;
+  take_until(server, '.');
+  constexpr std::array kOthers{".scope", ".slice", ".service", ".mount", ".socket", ".orphan"};
+  return is_pbs_id(id) && !server.empty() && !is_number(server.substr(0, 1)) &&
+         std::ranges::none_of(kOthers, [&](const char* suffix) { return id.ends_with(suffix); });
 }
 
 std::string_view without_suffix(std::string_view text, std::string_view suffix) {
@@ -78,6 +89,8 @@ std::optional<std::string> id_in(IdForm form, std::string_view parent, std::stri
                          std::string_view::npos);
     case IdForm::pbs:
       return name_if(is_pbs_id(name) && !name.ends_with(".orphan"));
+    case IdForm::pbs_full:
+      return name_if(is_full_pbs_id(name));
     case IdForm::systemd:
       return systemd_id(parent, name);
     case IdForm::slot:
@@ -97,12 +110,24 @@ bool names_job(const JobGroup& group, std::string_view id) {
   return group.id == id || (group.layout->id == IdForm::pbs && group.id == take_until(id, '.'));
 }
 
+std::optional<uint32_t> owner_in_path(const JobGroup& group) {
+  constexpr std::string_view kMark = "/uid_";
+  const size_t at = group.path.rfind(kMark);
+  if (at == std::string::npos || group.layout->id != IdForm::number) return std::nullopt;
+  std::string_view rest = std::string_view(group.path).substr(at + kMark.size());
+  return parse_number<uint32_t>(take_until(rest, '/'));
+}
+
 LayoutSet layouts_in(const std::string& parent) {
   const size_t last = parent.rfind('/') + 1;
   const size_t last_two = last < 2 ? 0 : parent.rfind('/', last - 2) + 1;
   LayoutSet set = 0;
   for (size_t i = 0; i < kLayouts.size(); ++i) {
     const char* pattern = kLayouts[i].parent;
+    if (pattern == nullptr) {
+      if (last == 0 && parent != ".") set |= 1U << i;
+      continue;
+    }
     const char* tail = &parent[std::strchr(pattern, '/') != nullptr ? last_two : last];
     if (::fnmatch(pattern, tail, FNM_NOESCAPE) == 0) set |= 1U << i;
   }

@@ -1,6 +1,7 @@
 // Which cgroup is whose job. Each scheduler's way of naming them is a row in layouts.cpp.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,18 +9,21 @@
 namespace cputally {
 
 enum class IdForm {
-  number,   // 123
-  sluid,    // Slurm 26.05's s5K1KKYAYG5D00, which does not tell the job's number
-  pbs,      // 123, 123.server, 123[4].server
-  systemd,  // PREFIX-123\x5b4\x5d.server.slice, inside PREFIX.slice
-  slot,     // HTCondor's EXECUTE-DIRECTORY_slot1_2@host, reused by the slot's next job
-  own,      // SCHEDULER-JOB
+  number,    // 123
+  sluid,     // Slurm 26.05's s5K1KKYAYG5D00, which does not tell the job's number
+  pbs,       // 123, 123.server, 123[4].server
+  pbs_full,  // as pbs, with the server's name
+  systemd,   // PREFIX-123\x5b4\x5d.server.slice, inside PREFIX.slice
+  slot,      // HTCondor's EXECUTE-DIRECTORY_slot1_2@host, reused by the slot's next job
+  own,       // SCHEDULER-JOB
 };
 
 struct Layout {
   std::string_view scheduler;  // empty for our own groups, whose names tell it
-  const char* parent;          // fnmatch pattern for the last one or two names above a job
-  std::string_view prefix;     // of a job's directory, before its id
+  // An fnmatch pattern for the last one or two names above a job. Null for any directory that
+  // lies directly in the root.
+  const char* parent;
+  std::string_view prefix;  // of a job's directory, before its id
   IdForm id;
   std::string_view step_prefix;  // of a step's directory; empty if there are none
   std::string_view step_tasks;   // beneath a step, the directory without the scheduler's daemon
@@ -34,7 +38,13 @@ struct JobGroup {
   std::string scheduler;
   std::string id;
   std::string path;
+  uint64_t inode = 0;  // known after a walk
+
+  friend bool operator==(const JobGroup&, const JobGroup&) = default;
 };
+
+// The uid that the path of the job's cgroup spells out, in a layout that has one.
+std::optional<uint32_t> owner_in_path(const JobGroup& group);
 
 // Whether the group is named for job `id`. PBS may leave the server's name out.
 bool names_job(const JobGroup& group, std::string_view id);

@@ -1,0 +1,129 @@
+#include "node/occupants.h"
+
+#include <pwd.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <functional>
+
+#include "node/cgroups.h"
+#include "node/proc.h"
+
+namespace cputally {
+namespace {
+
+// The kernel formats only as much of cgroup.procs as is asked for. This is six pids or more.
+constexpr size_t kPidBytes = 48;
+// Bounds a search in a subtree that its user may have filled with groups.
+constexpr int kMostGroupsSearched = 64;
+
+using PidTest = std::function<bool(pid_t)>;
+
+bool any_first_process(int root, const std::string& path, const PidTest& test) {
+  const auto file = open_file(path + "/cgroup.procs", O_RDONLY | O_NONBLOCK, root);
+  std::array<char, kPidBytes> buffer;
+  std::string_view text = file ? reread(*file, buffer, "").value_or("") : "";
+  for (text = text.substr(0, text.rfind('\n') + 1); !text.empty();) {
+    if (test(parse_number<pid_t>(take_until(text, '\n')).value_or(0))) return true;
+  }
+  return false;
+}
+
+bool any_process_beneath(int root, const std::string& path, const PidTest& test, int& budget) {
+  if (--budget < 0) return false;
+  if (any_first_process(root, path, test)) return true;
+  const auto children = list_directory(path, EntryKind::directory, root);
+  return children && std::ranges::any_of(*children, [&](const std::string& child) {
+           return any_process_beneath(root, child_path(path, child), test, budget);
+         });
+}
+
+bool any_step(int root, const JobGroup& group, const std::function<bool(const StepGroup&)>& test) {
+  const auto names = list_directory(group.path, EntryKind::directory, root);
+  return names && std::ranges::any_of(*names, [&](const std::string& name) {
+           const auto step = match_step(group, name);
+           return step && test(*step);
+         });
+}
+
+}  // namespace
+
+bool is_populated(int root, const std::string& path) {
+  int budget = kMostGroupsSearched;
+  return any_process_beneath(
+             root, path, [](pid_t) { return true; }, budget) ||
+         budget < 0;
+}
+
+std::optional<uid_t> owner_of_processes(int root, const JobGroup& group) {
+  std::optional<uid_t> owner;
+  const PidTest is_a_users = [&](pid_t pid) {
+    struct stat status {};
+    if (::stat(concat("/proc/", pid).c_str(), &status) != 0) return false;
+    owner = status.st_uid;
+    return status.st_uid != 0;
+  };
+  int budget = kMostGroupsSearched;
+  const Layout& layout = *group.layout;
+  if (layout.step_tasks.empty()) {
+    any_process_beneath(root, group.path, is_a_users, budget);
+    return owner;
+  }
+  // Most jobs have a batch script, which saves three listings.
+  const std::string script =
+      concat(group.path, '/', layout.step_prefix, "batch/", layout.step_tasks, "/task_0");
+  if (any_first_process(root, script, is_a_users)) return owner;
+  any_step(root, group, [&](const StepGroup& step) {
+    const auto before = owner;
+    if (any_process_beneath(root, step.path, is_a_users, budget)) return true;
+    if (step.step == "extern") owner = before;  // root's placeholder runs in everyone's
+    return false;
+  });
+  return owner;
+}
+
+std::optional<std::string> number_in_title(int root, const JobGroup& group) {
+  std::optional<std::string> number;
+  const PidTest has_title = [&](pid_t pid) {
+    constexpr std::string_view kTitle = "slurmstepd: [";
+    const std::string command = pid > 0 ? read_proc(pid, "cmdline").value_or("") : "";
+    if (!command.starts_with(kTitle)) return false;
+    std::string_view rest = std::string_view(command).substr(kTitle.size());
+    if (const auto id = parse_number<uint32_t>(take_until(rest, '.'))) number = concat(*id);
+    return number.has_value();
+  };
+  any_step(root, group, [&](const StepGroup& step) {
+    return any_first_process(root, child_path(parent_path(step.path), "slurm"), has_title);
+  });
+  return number;
+}
+
+std::optional<uint32_t> cores_in_cpuset(int root, const std::string& path) {
+  const auto file = open_file(path + "/cpuset.cpus", O_RDONLY | O_NONBLOCK, root);
+  std::array<char, 8192> buffer;
+  const std::string_view text = file ? reread(*file, buffer, "").value_or("") : "";
+  return text.ends_with('\n') ? count_cpus(text) : std::nullopt;
+}
+
+std::optional<uint32_t> count_cpus(std::string_view list) {
+  uint32_t count = 0;
+  for (list = trim(list); !list.empty();) {
+    std::string_view range = take_until(list, ',');
+    const auto first = parse_number<uint16_t>(take_until(range, '-'));
+    const auto last = range.empty() ? first : parse_number<uint16_t>(range);
+    if (!first || !last || *last < *first) return std::nullopt;
+    count += *last - *first + 1;
+  }
+  return count > 0 ? std::optional(count) : std::nullopt;
+}
+
+std::string user_name(uid_t uid) {
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 16384> buffer;
+  ::getpwuid_r(uid, &entry, buffer.data(), buffer.size(), &found);
+  return found != nullptr ? found->pw_name : concat(uid);
+}
+
+}  // namespace cputally
