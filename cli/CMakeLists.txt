@@ -24,3 +24,5 @@ target_compile_definitions(command PRIVATE CPUTALLY_VERSION="${PROJECT_VERSION}"
 get_property(adapters GLOBAL PROPERTY CPUTALLY_ADAPTERS)
 target_link_libraries(command PRIVATE ${adapters} cli CLI11::CLI11)
 install(TARGETS command COMPONENT command)
+
+cputally_add_subfolders()

@@ -82,17 +82,13 @@ Result<Source> Job::place(pid_t pid, std::string& current) {
   return group;
 }
 
-Result<Source> Job::prepare(pid_t beside) {
+Status Job::attach(pid_t pid) {
   std::string current;
-  return claim_for(beside, current);
-}
-
-Result<Source> Job::claim_for(pid_t pid, std::string& current) {
   JobState& job = record_.state();
-  if (job.attaches == 0) sweep_other_run(node_, job);
+  if (!job.was_claimed()) sweep_other_run(node_, job);
   Result<Source> source;
   record_.claim([&] {
-    if (job.attaches++ == 0) job.start = wall_now();
+    if (!job.was_claimed()) job.start = wall_now();
     source = place(pid, current);
     if (!source) {
       job.gap = Gap::attach_failed;
@@ -102,20 +98,19 @@ Result<Source> Job::claim_for(pid_t pid, std::string& current) {
       job.sources.push_back(*source);
     }
   });
-  return source ? source : failed(source.error());
-}
+  if (!source) return failed(source.error());
 
-Status Job::attach(pid_t pid) {
-  std::string current;
-  const auto source = claim_for(pid, current);
-  if (!source) return pass(source);
   const std::string leaf = child_path(source->path, source->leaf);
-  if (!source->is_ours() || is_within(current, leaf)) return {};
   // Outside the lock: the kernel can make the first move after a quiet spell wait 10 ms.
-  const Status moved = node_.cgroups().get(source->version)->attach(leaf, pid);
-  if (moved) return {};
-  mark(Gap::attach_failed);
-  return failed(moved.error());
+  if (source->is_ours() && !is_within(current, leaf)) {
+    if (const Status moved = node_.cgroups().get(source->version)->attach(leaf, pid); !moved) {
+      mark(Gap::attach_failed);
+      return failed(moved.error());
+    }
+  }
+  // Only now, so that a caller that is killed on the way leaves a task short.
+  record_.claim([&] { ++record_.state().attaches; });
+  return {};
 }
 
 void Job::mark(Gap gap) {

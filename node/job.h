@@ -38,9 +38,6 @@ class Job {
   // Counts `pid` and all that it starts from now on, in the scheduler's cgroup if it is in one.
   Status attach(pid_t pid);
 
-  // As attach, without moving the process: the job's own processes are to join the cgroup later.
-  Result<Source> prepare(pid_t beside);
-
   // Makes the figure partial, for a cause that only the adapter can see.
   void mark(Gap gap);
 
@@ -59,7 +56,6 @@ class Job {
 
  private:
   Result<Source> place(pid_t pid, std::string& current);
-  Result<Source> claim_for(pid_t pid, std::string& current);
   Status find_sources(bool must_be_fresh);
   Status update_sources();
   Failure failed(const Error& error);

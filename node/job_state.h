@@ -72,9 +72,11 @@ struct JobState {
   WallTime start;
   std::vector<Source> sources;
   Gap gap = Gap::none;
-  uint32_t attaches = 0;   // with none, it was only found and sampled
+  uint32_t attaches = 0;
   bool has_ended = false;  // and is in the journal; only its cgroups are left to remove
 
+  // Otherwise it was only found and sampled.
+  bool was_claimed() const { return start != WallTime(); }
   bool is_same_run(const JobState& other) const;
 
   // What its cgroups held when they were last read; nothing if none ever was.

@@ -99,7 +99,7 @@ std::string journal_line(const JobState& state, const Outcome& outcome) {
   line["name"] = or_null(info.name);
   line["cores"] = or_null(info.cores);
   line["nodes"] = or_null(info.nodes);
-  line["start"] = state.start == WallTime() ? JournalJson() : JournalJson(iso_time(state.start));
+  line["start"] = state.was_claimed() ? JournalJson(iso_time(state.start)) : JournalJson();
   line["end"] = iso_time(outcome.end);
   add_times("", outcome.time, outcome.time ? std::optional(outcome.time->total()) : std::nullopt);
   const bool whole = outcome.gap == Gap::none;

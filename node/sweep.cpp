@@ -29,7 +29,7 @@ bool sweep_file(Node& node, const std::string& name,
   }
   if (const auto usage = state->usage()) outcome.time = usage->time;
   // One that was only sampled may have ended, and been journalled, while that sample was taken.
-  const bool needs_line = state->attaches > 0 && !std::exchange(state->has_ended, true);
+  const bool needs_line = state->was_claimed() && !std::exchange(state->has_ended, true);
   if (release_groups(node, *state)) {
     store.remove(name);
   } else if (!store.save(name, *state)) {
