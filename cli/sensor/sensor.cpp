@@ -28,9 +28,10 @@ class SensorLoop {
         report_(protocol.begin()) {}
 
   void run() {
-    // A rate takes two readings, and a scheduler should not have to wait long for the first.
+    // A rate takes two readings, and a scheduler may wait only a second for the first report.
     read_load();
-    std::this_thread::sleep_for(std::min<Clock::duration>(interval_, std::chrono::seconds(1)));
+    std::this_thread::sleep_for(
+        std::min<Clock::duration>(interval_, std::chrono::milliseconds(500)));
     for (bool is_wanted = true; is_wanted;) {
       read_load();
       is_wanted = protocol_.quit_line != nullptr ? answer_requests() : announce();

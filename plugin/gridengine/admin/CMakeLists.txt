@@ -1,0 +1,1 @@
+cputally_adapter(gridengine fmt::fmt)

@@ -1,0 +1,1 @@
+cputally_folder(gridengine_task STATIC node)
