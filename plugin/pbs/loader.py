@@ -12,7 +12,7 @@ import pbs  # type: ignore
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import CodeType, ModuleType
+    from types import ModuleType
     from typing import Any, Dict
 
 LIBRARY = "@LIBRARY@"
@@ -23,7 +23,7 @@ SOURCES: "Dict[str, str]" = {
 }
 
 
-def compiled(directory: str) -> "Dict[str, CodeType]":
+def compiled(directory: str) -> "Dict[str, bytes]":
     """Compiling costs more than measuring, so the result is kept among MoM's temporary files,
     which only root can write and MoM itself clears."""
     cache = "%s/cputally-%s.%s" % (directory, DIGEST, sys.implementation.cache_tag)
@@ -33,7 +33,7 @@ def compiled(directory: str) -> "Dict[str, CodeType]":
                 return dict(marshal.loads(kept.read()))
     except Exception:
         pass
-    modules = {name: compile(source, name, "exec") for name, source in SOURCES.items()}
+    modules = {name: marshal.dumps(compile(text, name, "exec")) for name, text in SOURCES.items()}
     try:
         with open("%s.%d" % (cache, os.getpid()), "xb") as draft:
             draft.write(marshal.dumps(modules))
@@ -44,7 +44,7 @@ def compiled(directory: str) -> "Dict[str, CodeType]":
 
 
 class Importer:
-    def __init__(self, modules: "Dict[str, CodeType]") -> None:
+    def __init__(self, modules: "Dict[str, bytes]") -> None:
         self.modules = modules
 
     def find_spec(self, name: str, *_: object) -> "Any":
@@ -57,7 +57,7 @@ class Importer:
         return None
 
     def exec_module(self, module: "ModuleType") -> None:
-        exec(self.modules[module.__name__], vars(module))
+        exec(marshal.loads(self.modules[module.__name__]), vars(module))
 
 
 def main() -> None:
@@ -65,7 +65,7 @@ def main() -> None:
         arguments = os.fsdecode(file.read()).split("\0")
     event_file = arguments[arguments.index("-i") + 1]
     sys.meta_path.insert(0, Importer(compiled(os.path.dirname(event_file))))
-    __import__(PACKAGE + ".events").events.handle(pbs, event_file, LIBRARY)
+    __import__(PACKAGE + ".events").events.handle(pbs, arguments, LIBRARY)
 
 
 # An exception that left the hook would make MoM kill the job.

@@ -1,5 +1,6 @@
 """Routes MoM's events, and writes the answers into the jobs' records."""
 
+import atexit
 import os
 
 from . import RESOURCES, NotHere
@@ -9,7 +10,7 @@ from .mom import Mom
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable, Dict
+    from typing import Any, Callable, Dict, List
     from .measure import Meter
     Values = Dict[str, float]
 
@@ -120,8 +121,26 @@ class Handler:
                 self.event.job.rerun()
 
 
-def handle(pbs: "Any", event_file: str, library: str) -> None:
-    handler = Handler(pbs, event_file, library)
+def leave_if_answered(reply_file: str) -> None:
+    """Taking the interpreter apart costs a sixth of an event, and MoM waits for it."""
+    try:
+        reply = os.stat(reply_file)
+    except OSError:
+        return
+    for name in os.listdir("/proc/self/fd"):
+        try:
+            if os.path.samestat(os.fstat(int(name)), reply):
+                return  # pbs_python is still writing it.
+        except OSError:
+            pass
+    if reply.st_size > 0:
+        os._exit(0)
+
+
+def handle(pbs: "Any", arguments: "List[str]", library: str) -> None:
+    """`arguments` are pbs_python's."""
+    handler = Handler(pbs, arguments[arguments.index("-i") + 1], library)
     {"execjob_launch": handler.launch, "execjob_attach": handler.attach,
      "exechost_periodic": handler.periodic,
      "execjob_epilogue": handler.epilogue}[handler.last(EVENT + "type")]()
+    atexit.register(leave_if_answered, arguments[arguments.index("-o") + 1])
