@@ -15,7 +15,8 @@ fi
 . "$CPUTALLY_SOURCE/tests/scheduler/pbs/stock_hook.bash"
 mom_priv=/var/spool/pbs/mom_priv
 hooks=$mom_priv/hooks
-cd "$(mktemp -d)"
+mkdir /run/cluster/benchmark
+cd /run/cluster/benchmark
 cp $hooks/cputally.PY ours.py
 echo 'import pbs' >empty.py
 
