@@ -1,0 +1,25 @@
+// What /proc knows of the time that a tree of processes has used. Always a lower bound: it counts
+// in ticks, and a child that nobody waited for leaves no trace.
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string_view>
+
+#include "core/cpu_time.h"
+
+namespace cputally {
+
+struct ProcessTimes {
+  CpuTime own;
+  CpuTime waited;  // by its children that have ended
+};
+
+// From the text of /proc/PID/stat.
+std::optional<ProcessTimes> parse_process_times(std::string_view stat);
+
+// The time of the living descendants of `root` but `except`, and of all that they have waited for.
+CpuTime time_of_descendants(pid_t root, pid_t except = 0);
+
+}  // namespace cputally
