@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# mostly waits
 # sacct against the ledger.
 
 load slurm

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # cluster: CLUSTER_SLURM_CONF=JobAcctGatherFrequency=0 --nodes 2
+# mostly waits
 # Whatever goes wrong with us, the job does not notice, and the record is right or Slurm's own.
 # Polls are off, so that Slurm's own figure for these jobs is always next to nothing.
 
@@ -77,9 +78,23 @@ fault_none() { :; }
 @test "a control file is empty" { midway counter-empty left_to_slurm cpu.stat; }
 @test "a control file is cut short" { midway counter-cut-short left_to_slurm cpu.stat; }
 
-@test "a v1 counter is reset midway" {
+fault_step_counter_reset() {
+  echo 0 >"$(find /sys/fs/cgroup -path "*/slurm-$(id_of "$name")/step-batch/cpuacct.usage")"
+}
+
+@test "the step's v1 counter is reset midway" {
   configure_cputally <<<'hierarchy: v1'
-  midway counter-reset left_to_slurm reset
+  midway step-counter-reset exact
+}
+
+@test "every v1 counter is reset midway, and Slurm's own figure gives it away" {
+  configure_cputally <<<'hierarchy: v1'
+  submit reset 'burn halves 0.1 0.5' --nodelist node1
+  await_ready reset
+  inject_fault counter-reset
+  let_go reset
+  assert_exact reset
+  journal_lines "$(id_of reset)" | jq -e '.quality == "partial" and (.recorded | not)'
 }
 
 @test "the state's disk is full" { under state-full exact 'No space'; }

@@ -20,7 +20,7 @@ has_left_queue() { [[ -z $(squeue --noheader --name "$1") ]]; }
 # The database hears of a job and of each of its steps separately, and a little late.
 is_accounted() {
   has_left_queue "$1" && account_of "$1" JobID,End,State |
-    awk '/batch/ { steps++ } /Unknown|RUNNING/ { open++ } END { exit open || !steps }'
+    awk '/^[^|]*\./ { steps++ } /Unknown|RUNNING/ { open++ } END { exit open || !steps }'
 }
 
 await_job() { wait_until 150 is_accounted "$1"; }

@@ -30,6 +30,7 @@ int cputally_job_open(cputally_node*, const cputally_job_info*, cputally_job**) 
   return misbehave();
 }
 int cputally_job_attach(cputally_job*, int32_t) { return misbehave(); }
+int cputally_job_borrowed(cputally_job*) { return misbehave(); }
 int cputally_job_sample(cputally_job*, cputally_usage*) { return misbehave(); }
 int cputally_job_end(cputally_job*, const cputally_ending*, cputally_usage*) { return misbehave(); }
 void cputally_job_recorded(cputally_job*) { misbehave(); }
