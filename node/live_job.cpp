@@ -20,6 +20,16 @@ bool is_same_cgroup(const JobReader::Part& a, const JobReader::Part& b) {
          a.source.path == b.source.path;
 }
 
+Source source_for(Cgroups& cgroups, const RosterGroup& place) {
+  Source source{place.version.value_or(CgroupVersion::v1), place.group.path, place.group.inode};
+  const Hierarchy* hierarchy = place.version ? cgroups.get(source.version) : nullptr;
+  // A copy may lie on a file system whose listings give other numbers than stat does.
+  if (hierarchy != nullptr && (source.inode == 0 || !cgroups.is_live())) {
+    source.inode = inode_of(*hierarchy, source.path).value_or(0);
+  }
+  return source;
+}
+
 // Our group for a job goes whenever the node runs none of its steps, and their time with it.
 bool may_have_lost_steps(const RosterEntry& entry) {
   const auto is_later_step = [](const JobState* state) {
@@ -48,16 +58,8 @@ JobReader::JobReader(Cgroups& cgroups, RosterEntry entry)
   job_.identity = std::hash<std::string>()(key_ + job_.info.run);
   parts_.reserve(entry.groups.size());
   for (RosterGroup& place : entry.groups) {
-    Source source{.path = place.group.path, .inode = place.group.inode};
-    if (const Source* stored = std::exchange(place.stored, nullptr)) source = *stored;
-    if (place.version) {
-      source.version = *place.version;
-      // A copy may lie on a file system whose listings give other numbers than stat does.
-      const Hierarchy* hierarchy = cgroups.get(source.version);
-      if ((source.inode == 0 || !cgroups.is_live()) && hierarchy != nullptr) {
-        source.inode = inode_of(*hierarchy, source.path).value_or(0);
-      }
-    }
+    const Source* stored = std::exchange(place.stored, nullptr);
+    Source source = stored != nullptr ? *stored : source_for(cgroups, place);
     if (parts_.empty()) job_.identity += source.inode;
     parts_.push_back({std::move(place), std::move(source)});
   }

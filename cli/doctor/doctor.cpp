@@ -83,23 +83,13 @@ Result<Answers> examine(Node& node, const DoctorOptions& options, Findings confi
   return answers;
 }
 
-std::vector<std::string> wrapped(std::string_view lead, std::string_view text) {
-  std::vector<std::string> lines{std::string(lead)};
-  for (bool first = true; !text.empty(); first = false) {
-    const std::string_view word = take_until(text, ' ');
-    if (!first && lines.back().size() + 1 + word.size() > 80) lines.emplace_back(lead.size(), ' ');
-    lines.back() += concat(' ', word);
-  }
-  return lines;
-}
-
 std::string answers_text(const Answers& answers, const Display& display) {
   std::string out;
   for (const auto& [topic, finding] : answers) {
     const VerdictWords& words = words_of(finding.verdict);
     const std::string lead = fmt::format("{}  {:<12}", words.mark, topic);
     std::string text;
-    for (const std::string& line : wrapped(lead, printable(finding.text))) {
+    for (const std::string& line : admin::wrapped(lead, printable(finding.text))) {
       text += line + '\n';
     }
     if (display.colour) text.replace(0, 4, concat(words.colour, words.mark, "\033[0m"));

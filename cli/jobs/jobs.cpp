@@ -133,8 +133,8 @@ std::string jobs_csv(const LiveJobs& jobs, const std::string& host) {
 
 // People leave off PBS's server and HTCondor's process, and Grid Engine's or PBS's array index.
 bool is_called(const JobInfo& info, std::string_view id) {
-  if (id.ends_with("[]")) id.remove_suffix(2);
-  if (info.id == id || concat(info.scheduler, '/', info.id) == id) return true;
+  id = id.substr(0, id.find("[]"));
+  if (info.id == id) return true;
   const auto continues = [](std::string_view whole, std::string_view start, std::string_view by) {
     return whole.size() > start.size() && whole.starts_with(start) &&
            by.find(whole[start.size()]) != std::string_view::npos;

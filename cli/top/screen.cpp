@@ -119,8 +119,8 @@ std::unique_ptr<Screen> Screen::open() {
     std::setlocale(LC_CTYPE, "C.UTF-8");
   }
   // Told of sizes in the environment, curses would not follow the window.
-  ::use_env(false);
-  ::use_tioctl(true);
+  ::unsetenv("COLUMNS");
+  ::unsetenv("LINES");
   // Curses adds its own handlers only where there are none.
   for (const int signal : kEndingSignals) {
     handle_unless_ignored(signal, [](int caught) { ending_signal = caught; });

@@ -1,0 +1,1 @@
+cputally_test(census_test unit cli)
