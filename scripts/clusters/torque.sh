@@ -85,7 +85,8 @@ cluster_start_controller() {
   # Each trqauthd has its socket in /tmp, which the nodes share; one serves them all.
   cluster_spawn trqauthd on-node 1 trqauthd -F
   wait_until 60 test -S /tmp/trqauthd-unix
-  cluster_spawn server on-node 1 pbs_server -F -f -t create
+  # With -n it gives a MoM the list of nodes when asked, and not up to ten seconds later.
+  cluster_spawn server on-node 1 pbs_server -F -f -n -t create
   wait_until 120 on-node 1 cluster-call torque_answers
   cluster_spawn sched on-node 1 pbs_sched
   {
@@ -103,13 +104,21 @@ cluster_is_ready() { [[ $(on-node 1 pbsnodes -a | grep -c '^ *state = free') == 
 
 cluster_node_log() { echo "/run/cluster/node$1$torque_home/mom_logs/$(date +%Y%m%d)"; }
 
-# The plug-in is loaded when pbs_mom starts.
+torque_mom_answers() { on-node "$1" momctl -h "node$1" -q loglevel >/dev/null 2>&1; }
+
+# torque_restart_mom N [SIGNAL]
+torque_restart_mom() {
+  node-daemon stop "$@"
+  node-daemon start "$1"
+  wait_until 120 torque_mom_answers "$1"
+}
+
+# pbs_mom takes up the starter and the plug-in when it starts.
 cluster_enable() {
   local n
   for n in $(node_numbers); do
     on-node "$n" cputally setup torque
-    node-daemon stop "$n"
-    node-daemon start "$n"
+    torque_restart_mom "$n"
   done
   wait_until 120 cluster_is_ready
 }

@@ -3,7 +3,6 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "core/file.h"
 #include "plugin/torque/admin/setup.h"
 #include "plugin/torque/common/settings.h"
 
@@ -40,14 +39,6 @@ Finding check_plugin(const Mom& mom, const admin::Installation& installed) {
             concat("pbs_mom is linked with ", mom.plugin, " itself, and will not start without it"),
             ""};
   }
-  const auto pid = mom.running();
-  const std::string maps =
-      pid ? read_file(concat("/proc/", *pid, "/maps"), 64 << 20).value_or("") : "";
-  if (!maps.empty() &&
-      maps.find(mom.plugin.substr(mom.plugin.rfind('/')) + '\n') == std::string::npos) {
-    return {Verdict::warning, "pbs_mom has not loaded our resource plug-in yet",
-            "systemctl restart pbs_mom"};
-  }
   return {Verdict::ok, "the resource plug-in fills in resources_used.cput_user and cput_sys", ""};
 }
 
@@ -67,6 +58,10 @@ std::vector<Finding> check_torque(const Context& context) {
   for (const admin::Change& change : plan->changes) {
     findings.push_back(
         {Verdict::failure, "Torque's setup has yet to " + change.description, kSetUp});
+  }
+  if (mom->needs_restart()) {
+    findings.push_back({Verdict::warning, "pbs_mom has not been restarted since Torque's setup",
+                        "systemctl restart pbs_mom"});
   }
   if (!findings.empty()) return findings;
   return {{Verdict::ok, concat("Torque ", mom->version, " is set up in ", mom->home), ""},

@@ -5,6 +5,8 @@
 
 #include "admin/program.h"
 #include "core/file.h"
+#include "plugin/torque/common/mom_config.h"
+#include "plugin/torque/common/settings.h"
 
 namespace cputally::torque {
 namespace {
@@ -77,17 +79,22 @@ Result<Mom> Mom::find() {
 }
 
 std::optional<pid_t> Mom::running() const {
-  const auto pid =
-      parse_number<pid_t>(trim(read_file(home + "/mom_priv/mom.lock", 64).value_or("")));
+  const std::string lock = read_file(lock_path(home), 64).value_or("");
+  const auto pid = parse_number<pid_t>(lock.substr(0, lock.find('\n')));
   if (!pid || *pid <= 1) return std::nullopt;
   std::error_code gone;
   const auto path = std::filesystem::read_symlink(concat("/proc/", *pid, "/exe"), gone);
   return path.filename().string().starts_with("pbs_mom") ? pid : std::nullopt;
 }
 
-bool Mom::has_jobs() const {
-  const auto files = list_directory(home + "/mom_priv/jobs", EntryKind::file);
-  return !files || !files->empty();
+bool Mom::needs_restart() const {
+  const auto pid = running();
+  if (!pid) return false;
+  if (!has_cgroups && is_newer_than_mom(since_path(home), home)) return true;
+  if (plugin.empty()) return false;
+  // The kernel adds " (deleted)" to the name of a file that has been replaced.
+  const auto maps = read_file(concat("/proc/", *pid, "/maps"), 64 << 20);
+  return maps && maps->find(plugin.substr(plugin.rfind('/')) + '\n') == std::string::npos;
 }
 
 bool server_lacks_plugins(const Mom& mom) {

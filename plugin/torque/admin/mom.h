@@ -22,7 +22,9 @@ struct Mom {
   static Result<Mom> find();
 
   std::optional<pid_t> running() const;
-  bool has_jobs() const;
+  // It runs without the starter or the plug-in that setup has given it. A SIGHUP will not do: that
+  // makes 6.1.3 forget its host name and its copy command, which harms jobs.
+  bool needs_restart() const;
 };
 
 // Whether the pbs_server installed beside pbs_mom, if there is one, was built without plug-ins.

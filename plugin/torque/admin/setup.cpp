@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <csignal>
 #include <filesystem>
 
 #include "admin/program.h"
@@ -81,17 +80,6 @@ Status check_starter_is_safe(const Installation& installed, const Mom& mom, cons
   return {};
 }
 
-void plan_config(Plan& plan, const Mom& mom, const SiteFile& config, std::string description) {
-  if (!config.edited()) return;
-  plan_save(plan, config, std::move(description));
-  if (const auto pid = mom.running()) {
-    plan.changes.push_back({"have pbs_mom reread its configuration", [pid = *pid]() -> Status {
-                              if (::kill(pid, SIGHUP) == 0) return {};
-                              return fail_errno("cannot signal pbs_mom");
-                            }});
-  }
-}
-
 bool is_our_plugin(std::string_view code) { return code.find(kRunDirectory) != std::string::npos; }
 
 Status plan_plugin(Plan& plan, const Installation& installed, const Mom& mom) {
@@ -117,9 +105,8 @@ Status plan_plugin(Plan& plan, const Installation& installed, const Mom& mom) {
                             return replace_file(path, code, 0755);
                           }});
   plan.notes.emplace_back(
-      "Restart pbs_mom (with -p, its default, jobs go on) to load the plug-in; until then figures "
-      "reach only the journal. pbs_server must have been built --with-resource-plugin too, or its "
-      "accounting records lose cput and walltime.");
+      "pbs_server must have been built --with-resource-plugin too, or its accounting records lose "
+      "cput and walltime.");
   return {};
 }
 
@@ -149,16 +136,24 @@ Result<Plan> plan_setup(const Installation& installed, const Mom& mom) {
 
   if (mom.has_cgroups) {
     erase_our_starter(*config, mom);
-    plan_config(plan, mom, *config, concat("take our $job_starter out of ", config->path()));
+    plan_save(plan, *config, concat("take our $job_starter out of ", config->path()));
   } else if (MomConfig(config->text()).value("job_starter") != starter_path(mom.home)) {
     // The last such line wins, so the site's can stay.
     erase_our_starter(*config, mom);
     config->append(starter_line(mom));
-    plan_config(plan, mom, *config, concat("add '", starter_line(mom), "' to ", config->path()));
+    plan.changes.push_back(
+        {concat("note the time in ", since_path(mom.home)),
+         [path = since_path(mom.home)] { return replace_file(path, "", 0644); }});
+    plan_save(plan, *config, concat("add '", starter_line(mom), "' to ", config->path()));
     plan.notes.push_back(concat("A job with a root directory of its own (qsub -D) now needs ",
                                 starter_path(mom.home), " inside it."));
   }
   if (planned = plan_hooking(plan, mom.home); !planned) return pass(planned);
+  if (mom.needs_restart() || (mom.running() && !plan.changes.empty())) {
+    plan.notes.emplace_back(
+        "Restart pbs_mom to put this in force (a reload is not enough). Running jobs go on, but "
+        "Torque then takes their exit status for 0.");
+  }
   if (mom.plugin.empty()) {
     plan.notes.emplace_back(
         "This Torque was built without --with-resource-plugin. Figures go to the journal, and to "
@@ -170,10 +165,11 @@ Result<Plan> plan_setup(const Installation& installed, const Mom& mom) {
 Result<Plan> plan_removal(const Mom& mom) {
   auto config = SiteFile::load(config_path(mom.home));
   if (!config) return pass(config);
-  Plan plan{.notes = {"Run this on every compute node."}};
+  Plan plan{
+      .notes = {"Run this on every compute node. Jobs that are running now get no journal line."}};
   if (const Status planned = plan_unhooking(plan, mom.home); !planned) return pass(planned);
   erase_our_starter(*config, mom);
-  plan_config(plan, mom, *config, concat("take our $job_starter out of ", config->path()));
+  plan_save(plan, *config, concat("take our $job_starter out of ", config->path()));
   plan_delete(plan, hook_path(mom.home));
 
   if (is_our_plugin(read_file(mom.plugin, kLargestCopy).value_or(""))) {
@@ -189,17 +185,18 @@ Result<Plan> plan_removal(const Mom& mom) {
     }
   }
 
-  // A job that is in its prologue now will still run the starter.
-  if (mom.has_jobs() && ::access(starter_path(mom.home).c_str(), F_OK) == 0) {
+  if (mom.running() && ::access(starter_path(mom.home).c_str(), F_OK) == 0 &&
+      (config->edited() || is_newer_than_mom(config->path(), mom.home))) {
     plan.notes.push_back(concat(our_folder(mom.home),
-                                " stays for the jobs that are running, which ",
-                                "get no journal line. Run this again once they have ended."));
+                                " must stay until pbs_mom is restarted: it still starts jobs "
+                                "through it, unmeasured. Then run this again to delete it."));
     return plan;
   }
   if (::access(our_folder(mom.home).c_str(), F_OK) == 0) {
     plan.changes.push_back({concat("delete ", our_folder(mom.home)), [home = mom.home]() -> Status {
                               ::unlink(starter_path(home).c_str());
                               ::unlink(settings_path(home).c_str());
+                              ::unlink(since_path(home).c_str());
                               if (::rmdir(our_folder(home).c_str()) == 0) return {};
                               return fail_errno(our_folder(home));
                             }});

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <filesystem>
 
 #include "core/file.h"
 
@@ -38,6 +39,12 @@ double MomConfig::cputmult() const {
   // pbs_mom takes whatever number the value starts with.
   const double factor = std::strtod(value("cputmult").value_or("").c_str(), nullptr);
   return std::isfinite(factor) && factor > 0 ? factor : 1;
+}
+
+bool is_newer_than_mom(const std::string& path, const std::string& home) {
+  std::error_code missing;  // which gives the earliest time there is
+  return std::filesystem::last_write_time(path, missing) >
+         std::filesystem::last_write_time(lock_path(home), missing);
 }
 
 }  // namespace cputally::torque

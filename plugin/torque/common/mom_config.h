@@ -25,6 +25,11 @@ class MomConfig {
   std::string text_;
 };
 
+inline std::string lock_path(const std::string& home) { return home + "/mom_priv/mom.lock"; }
+
+// Whether the file `path` has changed since pbs_mom last started.
+bool is_newer_than_mom(const std::string& path, const std::string& home);
+
 inline std::string config_path(const std::string& home) { return home + "/mom_priv/config"; }
 
 }  // namespace cputally::torque

@@ -27,6 +27,7 @@ struct Settings {
 inline std::string our_folder(const std::string& home) { return home + "/cputally"; }
 inline std::string settings_path(const std::string& home) { return our_folder(home) + "/settings"; }
 inline std::string starter_path(const std::string& home) { return our_folder(home) + "/starter"; }
+inline std::string since_path(const std::string& home) { return our_folder(home) + "/since"; }
 inline std::string hook_path(const std::string& home) { return our_folder(home) + "/hook"; }
 
 }  // namespace cputally::torque

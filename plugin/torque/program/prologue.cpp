@@ -59,6 +59,9 @@ Status prologue(const Event& event, const Log::Sink& log) {
     return fail("not measured: $job_starter is no longer ours in ", config_path(event.home),
                 ". Run cputally setup torque.");
   }
+  if (!settings.has_cgroups && is_newer_than_mom(since_path(event.home), event.home)) {
+    return fail("not measured: pbs_mom has not been restarted since cputally setup torque");
+  }
   Run run{.program = std::filesystem::read_symlink("/proc/self/exe"),
           .home = event.home,
           .job_file = std::filesystem::path(event.arguments[At::script]).replace_extension("JB"),

@@ -34,6 +34,7 @@ end_record() { grep -h ";E;$(id_of "$1");" "$home"/server_priv/accounting/*; }
 # assert_recorded NAME [PERCENT]: qstat, the E record and the journal agree with the ledger NAME.
 assert_recorded() {
   await_end "$1" || return
+  grep -hF ";$(id_of "$1");cputally" "$(node-log 1)" || true # shown if the test fails
   assert_matches_ledger "$1" "$(used "$1" cput_user)" "$(used "$1" cput_sys)" "${2:-5}" || return
   assert_equal "$(used "$1" cput_nodes)" 1 || return
   assert_matches_ledger "$1" "$(end_record "$1" | last_value cput_user)" \
@@ -55,27 +56,16 @@ assert_output() {
 
 lines_of_ours() { log_since_mark "${1:-1}" | grep -F 'cputally: ' || true; }
 
-restart_mom() {
-  node-daemon stop "$1" KILL
-  node-daemon start "$1" -p
-  wait_until 60 mom_answers "$1"
-}
-mom_answers() { on-node "$1" momctl -h "node$1" -q loglevel >/dev/null 2>&1; }
-
-# Returns once pbs_mom has acted on a SIGHUP, which it does before it reads the next request.
-reload_mom() {
-  kill -HUP "$(node-daemon pid "$1")"
-  wait_until 60 mom_answers "$1"
-}
+restart_mom() { cluster-call torque_restart_mom "$1" KILL; }
 
 # mom_config LINE...: more lines in node 1's configuration, until healed.
 mom_config() {
   local text
   text=$(<"$home/mom_priv/config")
-  on_heal kill -HUP "$(node-daemon pid 1)"
+  on_heal cluster-call torque_restart_mom 1
   set_aside "$home/mom_priv/config"
   printf '%s\n' "$text" "$@" >"$home/mom_priv/config"
-  reload_mom 1
+  restart_mom 1
 }
 
 has_plugin() { ldd "$(command -v pbs_mom)" | grep -q libresource_plugin; }
