@@ -1,0 +1,5 @@
+if(CPUTALLY_TESTS)
+  add_executable(cputally-shepherd shepherd.c)
+  target_compile_definitions(cputally-shepherd PRIVATE _GNU_SOURCE)
+  target_link_libraries(cputally-shepherd PRIVATE cputally)
+endif()
