@@ -1,0 +1,20 @@
+install(FILES logrotate DESTINATION ${CPUTALLY_DATA_DIR} COMPONENT command)
+install(FILES tmpfiles.conf RENAME cputally.conf DESTINATION lib/tmpfiles.d COMPONENT command)
+install(FILES completion.bash RENAME cputally
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions COMPONENT command)
+
+find_program(SCDOC scdoc)
+if(NOT SCDOC)
+  message(WARNING "The man pages are left out, for want of scdoc.")
+  return()
+endif()
+foreach(page cputally.1 cputally.yaml.5)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/man/${page}.scd)
+  add_custom_command(OUTPUT ${page} COMMAND ${SCDOC} < ${source} > ${page} DEPENDS ${source})
+  string(REGEX MATCH "[0-9]$" section ${page})
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section}
+          COMPONENT command)
+  list(APPEND pages ${page})
+endforeach()
+add_custom_target(man ALL DEPENDS ${pages})
+add_dependencies(command man)
