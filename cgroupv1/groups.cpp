@@ -58,7 +58,7 @@ Status create_group(int root, const std::string& path) {
   Status made = with_group(path, [](cgroup* group) { return cgroup_create_cgroup(group, 1); });
   // libcgroup obeys the umask, which is 077 in some prologues, and users must be able to read.
   for (size_t end = first_new; made; end = path.find('/', end + 1)) {
-    ::fchmodat(root, path.substr(0, end).c_str(), 0755, 0);
+    if (::fchmodat(root, path.substr(0, end).c_str(), 0755, 0) != 0) return fail_errno("chmod");
     if (end == std::string::npos) break;
   }
   return made;

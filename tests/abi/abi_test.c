@@ -67,7 +67,13 @@ static cputally_node* open_in_isolation(void) {
   const char* root =
       access("/sys/fs/cgroup/unified", F_OK) ? "/sys/fs/cgroup" : "/sys/fs/cgroup/unified";
   hierarchy = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (faccessat(hierarchy, "cgroup.controllers", F_OK, 0) != 0) skip("needs cgroup2 mounted");
+  CHECK(unshare(CLONE_NEWNS) == 0 && mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) == 0);
+  if (faccessat(hierarchy, "cgroup.controllers", F_OK, 0) != 0) {
+    /* Pure v1. The mount is gone again before the library looks, so it must make its own. */
+    CHECK(close(hierarchy) == 0 && mount("cgroup2", "/run", "cgroup2", 0, NULL) == 0);
+    hierarchy = open("/run", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    CHECK(umount2("/run", MNT_DETACH) == 0);
+  }
   FILE* membership = fopen("/proc/self/cgroup", "re");
   for (char line[4000]; fgets(line, sizeof line, membership);) {
     if (strncmp(line, "0::", 3) == 0) snprintf(home, sizeof home, ".%s", strtok(line + 3, "\n"));
@@ -76,7 +82,6 @@ static cputally_node* open_in_isolation(void) {
   owner = getpid();
   snprintf(scratch, sizeof scratch, "%s/scratch-%d", home, owner);
   CHECK(mkdirat(hierarchy, scratch, 0755) == 0 && move_to(scratch) && atexit(remove_scratch) == 0);
-  CHECK(unshare(CLONE_NEWNS) == 0 && mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) == 0);
   CHECK(mount("run", "/run", "tmpfs", 0, "mode=755") == 0);
   cputally_node* node = NULL;
   CHECK(open_with("journal: /run/journal", &node) == CPUTALLY_OK);

@@ -22,7 +22,8 @@ class RealCgroups : public testing::TestWithParam<const char*> {
     const auto chosen = first.cgroups().for_own_groups(first.config().hierarchy);
     if (!chosen) GTEST_SKIP() << chosen.error().message;
     if (is_v1(**chosen) && !cgroupv1::can_make_groups()) GTEST_SKIP() << "built without libcgroup";
-    if (::faccessat((*chosen)->root(), "memory.limit_in_bytes", F_OK, 0) == 0) {
+    if (::faccessat((*chosen)->root(), "memory.limit_in_bytes", F_OK, 0) == 0 &&
+        std::getenv("CPUTALLY_VM") == nullptr) {
       GTEST_SKIP() << "cpuacct is mounted with memory, which is not ours to change";
     }
     hierarchy_ = *chosen;

@@ -189,7 +189,7 @@ TEST_P(RealCgroups, TheGroupThatGivesTheFinalSplitIsNeverPolled) {
     std::error_code closed;
     const std::string target = std::filesystem::read_symlink(descriptor, closed);
     held += target.find(source.path) != std::string::npos ? 1 : 0;
-    EXPECT_THAT(target, testing::Not(testing::HasSubstr(source.leaf)));
+    EXPECT_THAT(target, testing::Not(testing::HasSubstr(child_path(source.path, source.leaf))));
   }
   EXPECT_GT(held, 0);
 
