@@ -104,14 +104,21 @@ StorageUser=root
 EOF
 }
 
-CLUSTER_NODE_DIRECTORIES+=(/var/spool/slurmd)
+CLUSTER_NODE_DIRECTORIES+=(/var/spool/slurmd /run/munge)
+
+# Each node needs its own, since one munged takes a credential's second reader for a replay.
+start_munge() {
+  cluster_spawn "$1" munged --foreground --force --seed-file /run/munge/seed
+  cluster_await "$1" test -S /run/munge/munge.socket.2
+}
 
 cluster_start_controller() {
-  cluster_spawn munge munged --foreground --force --seed-file /run/munge/seed
+  local node
   cluster_spawn mariadb mariadbd --no-defaults --user=root --datadir=/run/cluster/mariadb \
     --socket=/run/cluster/mariadb.socket --bind-address=127.0.0.1 --skip-grant-tables \
     --innodb-log-file-size=8M --innodb-buffer-pool-size=32M --innodb-use-native-aio=0
-  cluster_await munge test -S /run/munge/munge.socket.2
+  start_munge munge
+  for node in $(node_numbers); do on-node "$node" cluster-call start_munge "munge$node"; done
   cluster_await mariadb test -S /run/cluster/mariadb.socket
   cluster_spawn slurmdbd slurmdbd -D
   cluster_await slurmdbd is_listening 6819

@@ -133,7 +133,7 @@ fault_uninstalled() { set_aside "$(dirname "$(module_file spank_cputally.so)")";
   submit lacking 'srun sh -c "[ \$SLURMD_NODENAME = node1 ] && exec burn unwaited 0.3 0
     exec burn plain 0 0.5"' --nodes 2
   assert_exact lacking
-  assert_equal "$(<lacking.out)" ''
+  assert_equal "$(account_of lacking State -X)$(<lacking.out)" COMPLETED
   assert_equal "$(journal_lines "$(id_of lacking)" 2)" ''
 }
 

@@ -12,6 +12,7 @@ restart_slurm() {
   node-daemon stop 1
   kill "$controller"
   wait_until 60 is_gone "$controller"
+  rm -f /var/spool/slurmctld/job_state*
   printf '%s\n' "$@" | awk -F= '!seen[$1]++' - slurm.conf >/etc/slurm/slurm.conf
   cluster-call cluster_spawn slurmctld slurmctld -D -c -i
   node-daemon start 1

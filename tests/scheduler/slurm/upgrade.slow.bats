@@ -37,4 +37,5 @@ setup_file() { cputally setup slurm --print >/etc/slurm/plugstack.conf; }
     name=${workload%%:*}
     assert_exact "$name" "$([[ $name == threads ]] && echo 15 || echo 5)"
   done
+  assert_journal_matches_ledger "$(id_of nodes)" nodes.ledger 3
 }

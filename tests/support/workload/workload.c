@@ -49,15 +49,15 @@ static void work_in_kernel(void) {
   if (getrandom(bytes, sizeof bytes, 0) < 0) err(1, "getrandom");
 }
 
-/* Records as it goes, so that a process that is killed loses 10 ms at most. */
+/* Records as it goes, so that a process that is killed loses 10 ms at most. Between times it reads
+ * only the wall clock: asking for CPU time invites preemption between ticks, which blurs the split.
+ */
 static void repeat(void (*work)(void), double seconds) {
-  double now = seconds_on(CLOCK_THREAD_CPUTIME_ID);
-  double recorded = now;
-  for (const double end = now + seconds; now < end; now = seconds_on(CLOCK_THREAD_CPUTIME_ID)) {
-    work();
-    if (now - recorded < 0.01) continue;
+  const double end = seconds_on(CLOCK_THREAD_CPUTIME_ID) + seconds;
+  for (double left = seconds; left > 0; left = end - seconds_on(CLOCK_THREAD_CPUTIME_ID)) {
+    const double pause = seconds_on(CLOCK_MONOTONIC) + (left < 0.01 ? left : 0.01);
+    while (seconds_on(CLOCK_MONOTONIC) < pause) work();
     record();
-    recorded = now;
   }
 }
 

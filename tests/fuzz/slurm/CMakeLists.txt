@@ -1,0 +1,5 @@
+if(CPUTALLY_FUZZ AND TARGET slurm_admin)
+  add_executable(fuzz_slurm_conf slurm_conf.cpp)
+  target_link_libraries(fuzz_slurm_conf PRIVATE slurm_admin)
+  target_link_options(fuzz_slurm_conf PRIVATE -fsanitize=fuzzer)
+endif()

@@ -1,0 +1,45 @@
+#include "plugin/slurm/step/worker.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <csignal>
+#include <future>
+
+namespace cputally::slurm {
+namespace {
+
+constexpr std::chrono::minutes kAmple(1);
+
+TEST(Worker, TakesNoSignalAndLeavesItsCallersMaskAlone) {
+  const auto blocks_term = [] {
+    sigset_t mask;
+    ::pthread_sigmask(SIG_BLOCK, nullptr, &mask);
+    return ::sigismember(&mask, SIGTERM) == 1;
+  };
+  Worker worker;
+  EXPECT_TRUE(worker.run([&] { EXPECT_TRUE(blocks_term()); }, kAmple));
+  EXPECT_FALSE(blocks_term());
+}
+
+TEST(Worker, ReportsAnExceptionAndGoesOn) {
+  Worker worker;
+  EXPECT_THAT(worker.run([] { throw std::runtime_error("why"); }, kAmple).error().message,
+              ::testing::HasSubstr("why"));
+  EXPECT_FALSE(worker.run([] { throw 1; }, kAmple));
+  EXPECT_TRUE(worker.run([] {}, kAmple));
+}
+
+TEST(Worker, IsNotWaitedForAgainOnceItHasOverrun) {
+  std::promise<void> release;
+  {
+    Worker worker;
+    const auto hang = [released = release.get_future().share()] { released.wait(); };
+    EXPECT_EQ(worker.run(hang, std::chrono::milliseconds(20)).error().code, ETIMEDOUT);
+    EXPECT_EQ(worker.run([] { ADD_FAILURE(); }, std::chrono::hours(1)).error().code, ETIMEDOUT);
+  }
+  release.set_value();
+}
+
+}  // namespace
+}  // namespace cputally::slurm
