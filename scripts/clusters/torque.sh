@@ -18,6 +18,9 @@ cluster_prepare() {
   done
   "$TORQUE_PREFIX/sbin/pbs_mom" --about | grep -q "^serverhome: *$torque_home/\?$" ||
     cannot_run "the Torque in $TORQUE_PREFIX does not start, or its home is not $torque_home"
+  if torque_was_built_with --enable-cgroups && [[ $CLUSTER_CGROUPS != machine ]]; then
+    cannot_run "this Torque makes memory cgroups. Run it in a disposable VM, with --cgroups machine."
+  fi
   export CLUSTER_COMPONENTS=join
 }
 
@@ -34,17 +37,12 @@ torque_shield_plugin() {
     -o "lowerdir=$folder,upperdir=/run/cluster/plugin-upper,workdir=/run/cluster/plugin-work"
 }
 
-# A Torque built for cgroups insists on five controllers. Only cpuacct is real here: the others are
-# plain directories, in which it writes limits that bind nobody.
-torque_stand_in_cgroups() {
-  local home=$1 name
-  for name in cpu cpuset memory devices; do
-    mkdir -p "$home/stand-in/$name/torque"
-    echo "$name $torque_home/stand-in/$name"
-  done >"$home/trq-cgroup-paths"
-  echo 'cpuacct /sys/fs/cgroup/cpuacct' >>"$home/trq-cgroup-paths"
-  cp /sys/devices/system/cpu/online "$home/stand-in/cpuset/cpuset.cpus"
-  echo 0 >"$home/stand-in/cpuset/cpuset.mems"
+# Where a Torque built for cgroups finds the controllers, which saves it from needing lssubsys.
+torque_cgroup_paths() {
+  local name
+  for name in cpu cpuacct cpuset memory devices; do
+    echo "$name $(findmnt -nf -t cgroup -O "$name" -o TARGET)"
+  done
 }
 
 cluster_configure() {
@@ -65,9 +63,7 @@ cluster_configure() {
     # shellcheck disable=SC2016 # MoM's directives start with $
     printf '%s\n' '$pbsserver node1' '$usecp *:/ /' '$check_poll_time 2' '$status_update_time 2' \
       "${CLUSTER_TORQUE_MOM_CONFIG:-}" >"$home/mom_priv/config"
-    if [[ $CLUSTER_CGROUPS != machine ]] && torque_was_built_with --enable-cgroups; then
-      torque_stand_in_cgroups "$home"
-    fi
+    if torque_was_built_with --enable-cgroups; then torque_cgroup_paths >"$home/trq-cgroup-paths"; fi
   done
 
   home=/run/cluster/node1$torque_home

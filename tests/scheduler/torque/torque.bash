@@ -20,7 +20,7 @@ burn() { submit "$1" "${@:5}" <<<"cputally-workload $PWD/$1 $2 $3 $4"; }
 id_of() { cat "$1.id"; }
 
 # attribute NAME ATTRIBUTE: from qstat -f.
-attribute() { qstat -f -1 "$(id_of "$1")" | sed -n "s/^ *$2 = //p"; }
+attribute() { qstat -f -1 "$(id_of "$1")" | sed -n "s/ *\$//; s/^ *$2 = //p"; }
 used() { attribute "$1" "resources_used.$2"; }
 
 is_in_state() { [[ $(attribute "$1" job_state) == "$2" ]]; }
