@@ -3,14 +3,14 @@
 
 load guest
 
-# kernel_tests HIERARCHY [NAMES]: none fails, and more pass than are skipped.
+# kernel_tests HIERARCHY: none fails, and more pass than are skipped.
 kernel_tests() {
-  run "$CPUTALLY_BUILD/bin/kernel_test" --gtest_filter="*.${2:-*}/$1"
+  run "$CPUTALLY_BUILD/bin/kernel_test" --gtest_filter="*/$1" --gtest_brief
   ((status == 0))
   local passed skipped
-  passed=$(grep -c '^\[ *OK \]' <<<"$output")
-  skipped=$(grep -c '^\[ *SKIPPED \] .*/.* ms)$' <<<"$output" || true)
-  note "$passed passed, $skipped skipped"
+  passed=$(sed -n 's/^\[ *PASSED *\] \([0-9]*\) .*/\1/p' <<<"$output")
+  skipped=$(sed -n 's/^\[ *SKIPPED \] \([0-9]*\) .*/\1/p' <<<"$output")
+  note "$passed passed, ${skipped:-0} skipped"
   ((passed > skipped))
 }
 

@@ -1,0 +1,33 @@
+# machines: | v1
+# cluster: CLUSTER_TORQUE_CPUS=1 --nodes 1
+# Built with --enable-cgroups, Torque gets the five real controllers that it asks for. Built
+# without, its jobs must join a group in the private cgroup2.
+
+load ../../scheduler/torque/torque
+
+setup() {
+  need_plugin
+  enter_job_directory
+}
+
+# A job's login shell is in no ledger, and costs ten times as much under emulation.
+setup_file() { : >/etc/profile; }
+
+@test "Torque: unwaited children are exact" {
+  burn unwaited unwaited 0.3 1.2
+  assert_recorded unwaited
+}
+
+@test "Torque: a deleted job is exact, from Torque's cgroup if it makes one and else from ours" {
+  burn deleted stay 1.2 0.3
+  wait_until 120 is_ready deleted
+  cp "/proc/$(<deleted.ready)/cgroup" groups
+  qdel "$(id_of deleted)"
+  assert_recorded deleted
+  if has_own_cgroups; then
+    assert_equal "$(grep -cE ':(cpu,cpuacct|memory):/torque/' groups)" 2
+    assert_equal "$(grep cputally groups)" ''
+  else
+    grep '^0::/cputally/torque-' groups
+  fi
+}
