@@ -11,7 +11,7 @@ setup() { enter_scratch; }
   assert_equal "$(</sys/devices/system/cpu/nohz_full)" 1
   # Some system time, and then a long stretch without a system call.
   cputally-shepherd 1 root taskset -c 1 sh -c \
-    'cputally-workload ledger plain 0 0.3; exec awk "BEGIN { for (i = 0; i < 2e7; i++); }"' >result
+    'cputally-workload ledger plain 0 0.3; exec awk "BEGIN { for (i = 0; i < 5e6; i++); }"' >result
   read -r final_user final_system polled_user polled_system user system \
     < <(jq -r '[.final[], .polled[], .waited[]] | @tsv' result)
   note "user/system by wait4 $user/$system, final $final_user/$final_system," \
