@@ -1,0 +1,1 @@
+cputally_adapter(htcondor htcondor_common)

@@ -1,0 +1,119 @@
+#include "plugin/htcondor/tally/follow.h"
+
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "core/rate.h"
+#include "node/proc.h"
+#include "node/process_tree.h"
+#include "node/transient.h"
+#include "plugin/htcondor/chirp.h"
+#include "plugin/htcondor/class_ad.h"
+#include "plugin/htcondor/names.h"
+#include "plugin/htcondor/tally/earlier.h"
+#include "plugin/htcondor/tally/slot.h"
+
+namespace cputally::htcondor {
+namespace {
+
+using namespace std::chrono_literals;
+
+// The starter sends an update every five minutes, so this decides how stale that can be, and how
+// much is missing from a job that is killed outright.
+constexpr std::chrono::milliseconds kLongestInterval = 15s;
+constexpr std::chrono::milliseconds kPatienceWhileRunning = 200ms;
+
+std::string real_literal(double value) { return std::to_string(value); }
+
+// The quality goes last: the starter may pass on only the first few.
+Attributes attributes_of(const Figure& figure, const Earlier& earlier) {
+  const auto cores =
+      cores_used(figure.time.total(), std::chrono::steady_clock::now() - earlier.start);
+  return {{kUserSeconds, real_literal(to_seconds(figure.time.user))},
+          {kSystemSeconds, real_literal(to_seconds(figure.time.system))},
+          {kAverageCores, cores ? real_literal(*cores) : kUndefined},
+          {kNote, figure.why_partial.empty()
+                      ? kUndefined
+                      : string_literal("only a lower bound: " + figure.why_partial)},
+          {kQuality, string_literal(name_of(figure.quality))}};
+}
+
+Tally begin_tally(Node& node, pid_t job) {
+  if (auto spec = spec_for_slot(node, ::getppid())) return {node, *spec, job};
+  Tally own(node, make_room_for_run(node), job);
+  return own.has_cgroup() ? std::move(own)
+                          : Tally("its slot has no cgroup that can be read; run cputally doctor");
+}
+
+CpuTime time_of_living() { return time_of_descendants(::getppid(), ::getpid()); }
+
+// Without a cgroup.
+Figure seen_so_far(Tally& tally, CpuTime& most) {
+  const auto stub = parse_process_times(read_proc(::getppid(), "stat").value_or(""));
+  most = advance(most, stub.value_or(ProcessTimes()).waited + time_of_living());
+  return tally.end(most);
+}
+
+// Nothing if the stub has gone.
+std::optional<Outcome> report_until_the_end(Tally& tally, const Chirp& chirp,
+                                            const Earlier& earlier) {
+  CpuTime most;
+  for (auto interval = 1000ms; !await_descriptor(STDIN_FILENO, POLLIN, after(interval));
+       interval = std::min(interval * 2, kLongestInterval)) {
+    const auto figure = tally.has_cgroup() ? tally.sample() : seen_so_far(tally, most);
+    if (!figure) continue;
+    chirp.set(attributes_of(earlier.with(*figure), earlier), after(kPatienceWhileRunning));
+  }
+  Outcome outcome;
+  if (::read(STDIN_FILENO, &outcome, sizeof outcome) != sizeof outcome) return std::nullopt;
+  return outcome;
+}
+
+}  // namespace
+
+void tell_stub(char word) { ::send(STDIN_FILENO, &word, 1, MSG_NOSIGNAL); }
+
+void follow_job(const Result<std::unique_ptr<Node>>& node, pid_t job) {
+  const auto chirp = Chirp::of_this_job();
+  if (!chirp || (node && !(*node)->is_included())) return;
+  const std::string ad = read_job_ad();
+  if (!node) {
+    recall_earlier();
+    chirp->set(without_figure(ad, "not measured: " + node.error().message),
+               after(kPatienceWhileRunning));
+    return;
+  }
+  Earlier earlier = recall_earlier();
+  Tally tally = begin_tally(**node, job);
+  tell_stub(kReady);
+  Attributes first = without_figure(ad, "");
+  if (earlier.figure.time.total() > Nanos()) {
+    first = attributes_of(earlier.with({.quality = Quality::running}), earlier);
+  }
+  chirp->set(first, after(kPatienceWhileRunning));
+
+  const auto outcome = report_until_the_end(tally, *chirp, earlier);
+  if (!outcome) return;
+  const Deadline deadline = after(std::chrono::milliseconds(outcome->milliseconds_left) * 9 / 10);
+  if (outcome->began_unready != 0) tally.mark(Gap::attached_late);
+  const CpuTime waited{std::chrono::microseconds(outcome->user_microseconds),
+                       std::chrono::microseconds(outcome->system_microseconds)};
+  earlier.figure =
+      earlier.with(tally.end(waited + (tally.has_cgroup() ? CpuTime() : time_of_living())));
+  remember_earlier(ad, earlier);
+
+  Attributes last = attributes_of(earlier.figure, earlier);
+  last.insert(last.begin(), {kRun, run_in(ad)});
+  const Config& config = (*node)->config();
+  if (config.htcondor_overwrite_remote_cpu && config.correct_totals &&
+      earlier.figure.quality == Quality::final) {
+    last.push_back({"RemoteUserCpu", real_literal(to_seconds(earlier.figure.time.user))});
+    last.push_back({"RemoteSysCpu", real_literal(to_seconds(earlier.figure.time.system))});
+  }
+  chirp->set(last, deadline);
+}
+
+}  // namespace cputally::htcondor
