@@ -22,6 +22,9 @@ struct SensorProtocol {
   const char* quit_line = nullptr;
   // Called once. What it returns gives the text of each report, which leaves out unknown loads.
   Report (*begin)();
+  // Asked at each reading. A job that runs outside every pool would pass for other work, so while
+  // this says no, all loads are unknown.
+  bool (*sees_every_job)() = nullptr;
 };
 
 // Those built into this program, by name.

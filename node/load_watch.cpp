@@ -15,14 +15,18 @@ Status LoadWatch::update(std::chrono::steady_clock::time_point now) {
   auto reading = read();
   if (!reading) {
     cgroups_.reset();
-    last_.reset();
-    load_ = {};
+    forget();
     return pass(reading);
   }
   if (last_) observe(reading->since(*last_), now - last_time_);
   last_ = std::move(*reading);
   last_time_ = now;
   return {};
+}
+
+void LoadWatch::forget() {
+  last_.reset();
+  load_ = {};
 }
 
 Result<NodeReading> LoadWatch::read() {

@@ -28,6 +28,9 @@ class LoadWatch {
   // the next call starts afresh.
   Status update(std::chrono::steady_clock::time_point now = std::chrono::steady_clock::now());
 
+  // Makes all loads unknown until two more readings are taken.
+  void forget();
+
   const NodeLoad& load() const { return load_; }
 
  private:

@@ -40,7 +40,9 @@ class SensorLoop {
 
  private:
   void read_load() {
-    const Status updated = watch_.update();
+    const bool sees_all = protocol_.sees_every_job == nullptr || protocol_.sees_every_job();
+    if (!sees_all) watch_.forget();
+    const Status updated = sees_all ? watch_.update() : fail("a running job is not measured");
     const std::string fault = updated ? "" : updated.error().message;
     if (!updated && fault != last_fault_) {
       std::fprintf(stderr, "cputally: the load is unknown: %s\n", printable(fault).c_str());

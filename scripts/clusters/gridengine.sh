@@ -15,7 +15,7 @@ ${CLUSTER_GRIDENGINE_CONF:-}
 load_report_time 00:00:01
 login_shells none
 mailer /bin/true
-gid_range 61000-61999
+gid_range 100000-100999
 reporting_params accounting=true reporting=false flush_time=00:00:15 accounting_flush_time=00:00:00
 EOF
   grep -v -e '^#' -e ^conf_version /usr/share/gridengine/default-configuration
@@ -66,8 +66,12 @@ cluster_start_controller() {
   cluster_await qmaster is_listening "$SGE_QMASTER_PORT"
   cluster_await qmaster qconf -sh >/dev/null 2>&1
   for n in $(node_numbers); do
-    ((n == 1)) || qconf -ah "node$n"
     qconf -as "node$n"
+    ((n > 1)) || continue
+    qconf -ah "node$n"
+    # A daemon knows a job's processes by a group id, and these all see each other's processes.
+    echo "gid_range $((100 + n))000-$((100 + n))999" >"/run/cluster/node$n/node$n"
+    qconf -Aconf "/run/cluster/node$n/node$n"
   done &>>/run/cluster/log/qconf.log
   {
     printf '%s\n' 'schedule_interval 0:0:1' 'flush_submit_sec 1' 'job_load_adjustments NONE' \

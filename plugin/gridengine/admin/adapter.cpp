@@ -58,8 +58,8 @@ std::vector<Finding> findings(const admin::Context& context) {
       found.front().verdict == Verdict::ok && host &&
       host->find(non_job_complex(0)) == std::string::npos) {
     found.push_back({Verdict::warning,
-                     "the qmaster has no load from our sensor; allow it two load reports",
-                     concat("echo | ", site->host.sensor_stub())});
+                     "the qmaster has no load from our sensor; it comes two load reports after "
+                     "setup, or after the last job that is not measured"});
   }
   if (const std::string program = task_program(context); ::access(program.c_str(), X_OK) != 0) {
     found.push_back({Verdict::failure, fail_errno("cannot run ", program).value().message +

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "plugin/gridengine/admin/active_jobs.h"
 #include "plugin/gridengine/admin/complexes.h"
 
 namespace cputally::gridengine {
@@ -44,11 +45,18 @@ admin::SensorProtocol::Report begin_reports() {
   return [host, queues](const NodeLoad& load) { return load_report(host, queues, load); };
 }
 
+// sge_execd starts us in its spool.
+bool every_job_is_measured() {
+  static ActiveJobs jobs("active_jobs");
+  return jobs.are_all_measured();
+}
+
 // Readings between the reports, which are 40 s apart by default, keep the 1 minute average true.
 const admin::SensorRegistration kSensor({.name = "gridengine",
                                          .interval = std::chrono::seconds(10),
                                          .quit_line = "quit",
-                                         .begin = begin_reports});
+                                         .begin = begin_reports,
+                                         .sees_every_job = every_job_is_measured});
 
 }  // namespace
 }  // namespace cputally::gridengine

@@ -1,0 +1,5 @@
+if(CPUTALLY_FUZZ AND TARGET gridengine_admin)
+  add_executable(fuzz_gridengine parsers.cpp)
+  target_link_libraries(fuzz_gridengine PRIVATE gridengine_admin gridengine_task)
+  target_link_options(fuzz_gridengine PRIVATE -fsanitize=fuzzer)
+endif()
