@@ -7,15 +7,16 @@ namespace {
 
 TEST_P(RealCgroups, AJobBetweenTwoReadingsIsItsQueuesLoadAndAnIntruderIsNot) {
   using namespace std::chrono_literals;
-  // The scratch cgroup stands for the machine, so that nothing else here counts.
-  const std::string scratch = concat("/proc/self/fd/", hierarchy_->root(), '/', origin_);
-  if (is_v1(*hierarchy_)) std::filesystem::create_symlink(scratch, tree_.path("cpuacct"));
-  const auto machine = Cgroups::under(is_v1(*hierarchy_) ? tree_.root() : scratch).value();
+  // The scratch cgroup stands for /sys/fs/cgroup, so that nothing else on this machine counts.
+  const std::string top = is_v1(*hierarchy_) ? "cpuacct" : "top";
+  ASSERT_TRUE(hierarchy_->create(child_path(origin_, top)));
+  const auto machine =
+      Cgroups::under(concat("/proc/self/fd/", hierarchy_->root(), '/', origin_)).value();
   const NodeReading before = NodeReading::take(*machine).value();
 
   Job& job = open({.info = {.queue = "short.q"}, .placement = Placement::by_queue});
-  Burner& inside = attached_to(job);
-  Burner& intruder = new_burner("elsewhere");
+  Burner& inside = attached_to(job, top);
+  Burner& intruder = new_burner(top + "/elsewhere");
   inside.burn({400ms, 0ms});
   intruder.burn({200ms, 0ms});
   inside.kill();

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # cluster: --nodes 2 --stock
 # One story, in order: a site with hooks of its own enables cputally on node 1, and removes it.
+# shellcheck disable=SC2154 # gridengine.bash sets stubs
 
 load gridengine
 
@@ -26,7 +27,7 @@ EOS
   site_script sensor <<'EOS'
 while read -r line && [ "$line" != quit ]; do printf 'begin\n%s:site_value:42\nend\n' "$HOST"; done
 EOS
-  qconf -sconf global | grep -vE '^(prolog|epilog|shepherd_cmd|load_sensor) ' >global
+  qconf -sconf | grep -vE '^(prolog|epilog|shepherd_cmd|load_sensor) ' >global
   printf '%s\n' "prolog $PWD/prolog" "epilog root@$PWD/epilog" "shepherd_cmd $PWD/shepherd" \
     "load_sensor $PWD/sensor" >>global
   qconf -Mconf global
