@@ -115,13 +115,19 @@ fault_state_read_only() { mount_on_node -t tmpfs -o ro,mode=755 tmpfs /run/cputa
 fault_journal_full() { fill_disk /var/log/cputally; }
 fault_journal_read_only() { mount_on_node -t tmpfs -o ro,mode=755 tmpfs /var/log/cputally; }
 
-# A full pipe that its reader never reads.
-fault_journal_hanging() {
-  local journal=/var/log/cputally/journal.jsonl
+fault_journal_fifo() {
   mount_on_node -t tmpfs -o mode=755 tmpfs /var/log/cputally
-  on-node "$node" mkfifo -m 600 $journal
-  cluster-call cluster_spawn "stuck$node" on-node "$node" sh -c "exec cat /dev/zero 1<>$journal"
+  on-node "$node" mkfifo -m 600 /var/log/cputally/journal.jsonl
+}
+
+# Its lock is never released, as when an NFS server has gone.
+fault_journal_hanging() {
+  local held=/run/cluster/stuck$node.held
+  mount_on_node -t tmpfs -o mode=755 tmpfs /var/log/cputally
+  cluster-call cluster_spawn "stuck$node" on-node "$node" flock --no-fork \
+    /var/log/cputally/journal.jsonl sh -c ": >$held; exec sleep 900"
   on_heal kill "$(<"/run/cluster/stuck$node.pid")"
+  wait_until 30 test -e "$held" && rm "$held"
 }
 
 # Faults for the middle of a job, such as while the workload "halves" waits. They reach every job

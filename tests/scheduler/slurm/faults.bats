@@ -32,7 +32,7 @@ assert_unharmed() {
 # Seconds in which slurmd had the job and its script was not running.
 delay_of() {
   local launched finished
-  launched=$(log_since_mark 1 | grep -m 1 "Launching batch job" | cut -c 2-24)
+  launched=$(log_since_mark 1 | grep -m 1 'Launching batch' | cut -c 2-24)
   finished=$(log_since_mark 1 | grep -m 1 'done with' | cut -c 2-24)
   echo "($(date -d "${finished:?}" +%s.%N) - $(<"$1.ended")) +" \
     "($(<"$1.began") - $(date -d "${launched:?}" +%s.%N))"
@@ -102,10 +102,12 @@ fault_step_counter_reset() {
 @test "the state file is corrupted midway" { midway state-corrupt exact /run/cputally; }
 @test "the journal's disk is full" { under journal-full exact 'No space'; }
 @test "the journal's disk is read-only" { under journal-read-only exact 'Read-only'; }
-@test "a write to the journal never returns" { under journal-hanging exact journal; }
+@test "a write to the journal never returns" { under journal-hanging exact 'took no line'; }
+@test "the journal is a pipe" { under journal-fifo exact 'not a plain file'; }
 
 # Lists a module that misbehaves before ours.
 meddle() {
+  [[ -z ${CLUSTER_SLURM_MODULE:-} ]] || skip "the meddling module is built for this host's Slurm"
   set_aside /etc/slurm/plugstack.conf
   echo "optional $CPUTALLY_BUILD/lib/standins/slurm-meddler.so $1" >/etc/slurm/plugstack.conf
   cputally setup slurm >/dev/null

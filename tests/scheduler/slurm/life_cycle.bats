@@ -86,13 +86,13 @@ has_been_polled() { [[ $(sstat --noheader --format AveCPU "$(id_of "$1").batch")
 }
 
 @test "steps that run side by side are kept apart" {
-  submit steps 'srun --exact --ntasks 1 cputally-workload one.ledger unwaited 0.5 0 &
-    srun --exact --ntasks 1 cputally-workload two.ledger unwaited 0 0.2; wait' --ntasks 2 --nodes 1
+  submit steps 'srun --exact -n 1 -J one cputally-workload one.ledger unwaited 0.5 0 &
+    srun --exact -n 1 -J two cputally-workload two.ledger unwaited 0 0.2; wait' --ntasks 2 --nodes 1
   await_job steps
-  read -ra one < <(account_of steps UserCPU,SystemCPU | tail -n 2 | sort | tail -n 1 | sum_times)
-  read -ra two < <(account_of steps UserCPU,SystemCPU | tail -n 2 | sort | head -n 1 | sum_times)
-  assert_matches_ledger one.ledger "${one[@]}"
-  assert_matches_ledger two.ledger "${two[@]}"
+  for step in one two; do
+    read -ra times < <(account_of steps JobName,UserCPU,SystemCPU | sed -n "s/^$step|//p" | sum_times)
+    assert_matches_ledger $step.ledger "${times[@]}"
+  done
 }
 
 @test "a record that Slurm's polls have lifted above the truth is brought down" {
