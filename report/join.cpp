@@ -41,6 +41,7 @@ void Join::Sum::add(const Record& part) {
   fill_names(sum, part);
   sum.partial |= part.partial || part.cpu.total.has_value() != sum.cpu.total.has_value();
   sum.contradictory |= part.contradictory;
+  sum.scaled |= part.scaled;
   sum.cpu += part.cpu;
   add_known(sum.missed, part.missed);
   sum.nodes = std::max(sum.nodes, part.nodes);
@@ -168,7 +169,8 @@ void Join::deliver_run(Run& run, RecordSink& sink) {
     record.missed = ours.missed;
     if (ours.cpu.total &&
         (theirs < ours.cpu.total || (complete && !exceeds_ours(*theirs, *ours.cpu.total, hosts)))) {
-      if (theirs) record.missed = std::max(record.missed, {*ours.cpu.total - *theirs});
+      if (theirs && !ours.scaled)
+        record.missed = std::max(record.missed, {*ours.cpu.total - *theirs});
       record.cpu = ours.cpu;
       record.partial = !complete;
       share_out(run.journal, record);

@@ -63,7 +63,8 @@ class JsonMembers {
     return at != end;
   }
 
-  bool take_scalar(const char*& at, const char* end, std::string_view& value) {
+  [[gnu::always_inline]] bool take_scalar(const char*& at, const char* end,
+                                          std::string_view& value) {
     const char* first = at;
     if (*at != '"') {
       while (at != end && (is_word_character(*at) || *at == '.' || *at == '-' || *at == '+')) ++at;

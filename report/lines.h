@@ -32,7 +32,7 @@ class Lines {
   void report_progress(std::function<void(uint64_t)> on_read) { on_read_ = std::move(on_read); }
 
   // False at the end, and on a failure, which `status` then holds.
-  bool next(Line& line) {
+  [[gnu::always_inline]] bool next(Line& line) {
     const void* found = nullptr;
     while ((found = std::memchr(at_, '\n', end_ - at_)) == nullptr) {
       if (!refill()) return last_line(line);

@@ -70,9 +70,10 @@ struct Unpacker {
 void code_all(auto& coder, auto&... members) { (coder.one(members), ...); }
 
 void code_record(auto& coder, auto& r) {
-  code_all(coder, r.kind, r.scheduler, r.partial, r.contradictory, r.runs, r.job, r.node_job, r.run,
-           r.step, r.name, r.user, r.group, r.account, r.queue, r.host, r.cores, r.nodes,
-           r.submitted, r.start, r.end, r.wall, r.cpu.user, r.cpu.system, r.cpu.total, r.missed);
+  code_all(coder, r.kind, r.scheduler, r.partial, r.contradictory, r.scaled, r.runs, r.job,
+           r.node_job, r.run, r.step, r.name, r.user, r.group, r.account, r.queue, r.host, r.cores,
+           r.nodes, r.submitted, r.start, r.end, r.wall, r.cpu.user, r.cpu.system, r.cpu.total,
+           r.missed);
 }
 
 void code_share(auto& coder, auto& share) {

@@ -65,6 +65,7 @@ struct Record {
   Scheduler scheduler = Scheduler::other;
   bool partial = false;        // the CPU time is a lower bound
   bool contradictory = false;  // its own total is less than its parts
+  bool scaled = false;         // journals: the scheduler records a multiple of this time
   uint32_t runs = 1;
 
   std::string_view job;

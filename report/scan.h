@@ -33,7 +33,7 @@ constexpr bool equal_in_any_case(std::string_view a, std::string_view b) {
 }
 
 // As trim, but inline and quick where there is nothing to remove.
-constexpr std::string_view unpadded(std::string_view text) {
+[[gnu::always_inline]] constexpr std::string_view unpadded(std::string_view text) {
   const auto blank = [](char c) { return c == ' ' || c == '\t' || c == '\r'; };
   while (!text.empty() && blank(text.back())) text.remove_suffix(1);
   while (!text.empty() && blank(text.front())) text.remove_prefix(1);
@@ -97,10 +97,12 @@ class Fields {
   }
 
   size_t size() const { return size_; }
-  std::string_view operator[](size_t index) const { return between(index, index); }
+  [[gnu::always_inline]] std::string_view operator[](size_t index) const {
+    return between(index, index);
+  }
 
   // Fields `first` to `last` with the separators between them.
-  std::string_view between(size_t first, size_t last) const {
+  [[gnu::always_inline]] std::string_view between(size_t first, size_t last) const {
     return {line_.data() + starts_[first], starts_[last + 1] - starts_[first] - gap_};
   }
 
@@ -131,7 +133,7 @@ class Names {
   }
 
   // Id{} for a name that is not known.
-  constexpr Id operator[](std::string_view name) const {
+  [[gnu::always_inline]] constexpr Id operator[](std::string_view name) const {
     if (name.empty()) return Id{};
     for (size_t slot = hash(name); slots_[slot] != 0; slot = (slot + 1) % kSlots) {
       const Entry& entry = entries_[slots_[slot]];

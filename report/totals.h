@@ -13,7 +13,7 @@ constexpr std::optional<double> ratio(Nanos part, Nanos whole) {
 class Totals {
  public:
   // The time of a run, or of its share on one host.
-  void add_time(const Cpu& cpu, const std::optional<Nanos>& allocated) {
+  [[gnu::always_inline]] void add_time(const Cpu& cpu, const std::optional<Nanos>& allocated) {
     known_ |= kAny | (cpu.user ? kUser : 0) | (cpu.system ? kSystem : 0);
     const CpuTime split{cpu.user.value_or(Nanos{}), cpu.system.value_or(Nanos{})};
     split_ += split;

@@ -14,12 +14,10 @@ CLI::Option* add_report_list(CLI::App& app, const std::string& name, std::vector
 
 Action declare_report(CLI::App& app) {
   auto options = std::make_shared<ReportOptions>();
-  auto* files = app.add_option("files", options->files, "Files, folders, or - for standard input")
-                    ->type_name("");
+  app.add_option("files", options->files, "Files, folders, or - for standard input")->type_name("");
 
   app.option_defaults()->group("Input");
-  app.add_flag("--local", options->local, "Read the local scheduler, even in a pipe")
-      ->excludes(files);
+  app.add_flag("--local", options->local, "Read the local scheduler, even in a pipe");
   app.add_option("--input", options->input, "pbs, torque, slurm, htcondor, gridengine, journal")
       ->type_name("FORMAT");
   app.add_option("--fields", options->fields, "Columns of sacct output that has no header")

@@ -74,6 +74,7 @@ Result<report::Criteria> criteria_of(const ReportOptions& options) {
 
 Result<report::InputOptions> input_options_of(const ReportOptions& options) {
   report::InputOptions input{.reader = {options.fields, options.delimiter}};
+  if (options.local && !options.files.empty()) return wrong_usage("--local takes no files");
   if (options.delimiter == "") return wrong_usage("--delimiter cannot be empty");
   if (options.delimiter == "\\t") input.reader.delimiter = "\t";
   if (options.input.empty()) return input;

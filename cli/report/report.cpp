@@ -58,7 +58,8 @@ Result<report::Diagnostics> read_records(const ReportOptions& options, const Que
     return fail("found no accounting folder, Grid Engine cell, sacct, condor_history or journal on",
                 " this machine; name the files to read");
   }
-  tell_user(concat("reading ", sources[0].name));
+  tell_user(
+      concat(options.local ? "" : "no file is named or piped in; ", "reading ", sources[0].name));
   for (const LocalSource& other : sources) {
     if (other.format != sources[0].format && other.format != "journal") {
       tell_user(concat("to read ", other.name, " instead, add --input ", other.format));

@@ -23,8 +23,9 @@ void GridEntries::add(const ByName<GridField>& values, uint64_t line) {
   record.start = parse_epoch(values[start]);
   record.end = parse_epoch(values[end]);
   record.wall = parse_seconds(values[wall]);
-  record.cpu = {parse_seconds(values[user]), parse_seconds(values[system]),
-                parse_seconds(values[cpu])};
+  record.cpu.user = parse_seconds(values[user]);
+  record.cpu.system = parse_seconds(values[system]);
+  record.cpu.total = parse_seconds(values[cpu]);
   const auto garbled = [&](GridField field, const std::optional<Nanos>& time, const char* label) {
     if (time || values[field].empty()) return false;
     output_.unreadable(line, bad_value(label, values[field], "seconds"));

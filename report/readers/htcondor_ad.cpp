@@ -48,13 +48,19 @@ void count_runs(const Ad& ad, Record& record, std::array<Share, 2>& shares) {
   const Cpu all = ad_cpu(ad, all_user, all_system);
   const Cpu ours = ad_cpu(ad, our_user, our_system);
   const auto runs = parse_count(ad[starts]);
+  // What a run left behind stays in the ad if the next one never reports.
+  const bool stale = !ad[our_run].empty() && !ad[shadows].empty() && ad[our_run] != ad[shadows];
+  const bool is_final = ad[our_quality].empty() || ad[our_quality] == "final";
   const bool use_ours =
-      ours.total && !(theirs.total && exceeds_ours(*theirs.total, *ours.total, 2));
+      ours.total && !stale &&
+      (theirs.total < ours.total ||
+       (is_final && !exceeds_ours(theirs.total.value_or(Nanos{}), *ours.total, 1)));
+  record.partial = use_ours && !is_final;
   const Cpu last = use_ours ? ours : theirs;
   record.cpu = last;
   record.runs = std::max(runs.value_or(1), 1U);
   if (!all.total) {
-    record.partial = record.runs > 1;  // older releases keep nothing of evicted runs
+    record.partial |= record.runs > 1;  // older releases keep nothing of evicted runs
     return;
   }
   if (use_ours && runs <= 1U && (runs || !theirs.total)) return;

@@ -8,7 +8,7 @@ namespace {
 // The name in "NAME = VALUE", if the line is that.
 std::string_view attribute_name(std::string_view line, size_t equals) {
   if (equals == std::string_view::npos || !is_word_character(line[0])) return {};
-  return unpadded(line.substr(0, equals));
+  return unpadded({line.data(), equals});
 }
 
 // A history file ends each ad with a "***" banner, and -long with a blank line.
@@ -104,7 +104,10 @@ class JsonAdsReader final : public Reader {
           const AdKey key = kAdKeys[name];
           if (key != AdKey::other && json_.depth() == 1) ad_.set(key, value, line.number);
         },
-        [&] { ad_.deliver(output_); });
+        [&] {
+          if (ad_.present() == 0) output_.unreadable(line.number, "the object is not a job ad");
+          ad_.deliver(output_);
+        });
     last_line_ = line.number;
     // With -jsonl an ad that is still open at the end of its line never closes.
     const bool torn = between_ads && json_.depth() > 0 && ad_.present() != 0 &&

@@ -10,7 +10,7 @@ namespace {
 // clang-format off
 enum class JournalKey {
   other, version, scheduler, job, step, run, host, user, group, account, queue, name, cores, nodes,
-  start, end, user_seconds, system_seconds, total_seconds, quality, scheduler_total, count
+  start, end, user_seconds, system_seconds, total_seconds, quality, scheduler_total, factor, count
 };
 constexpr Names<JournalKey> kJournalKeys = [] () consteval {
   using enum JournalKey;
@@ -20,7 +20,7 @@ constexpr Names<JournalKey> kJournalKeys = [] () consteval {
       {"name", name}, {"cores", cores}, {"nodes", nodes}, {"start", start}, {"end", end},
       {"user_seconds", user_seconds}, {"system_seconds", system_seconds},
       {"total_seconds", total_seconds}, {"quality", quality},
-      {"scheduler_total_seconds", scheduler_total}};
+      {"scheduler_total_seconds", scheduler_total}, {"cpu_factor", factor}};
 }();
 // clang-format on
 
@@ -74,6 +74,7 @@ class JournalReader final : public Reader {
     record.kind = Record::Kind::journal;
     record.scheduler = scheduler_named(values[scheduler]);
     record.partial = values[quality] != "final";
+    record.scaled = !values[factor].empty() && parse_seconds(values[factor]) != parse_seconds("1");
     record.job = values[job];
     record.run = values[run];
     record.step = values[step];

@@ -2,77 +2,14 @@
 #include <utility>
 
 #include "report/readers/sacct_row.h"
-#include "report/values.h"
+#include "report/readers/sacct_waiting_job.h"
 
 namespace cputally::report {
 namespace {
 
-constexpr std::string_view kNoSteps =
-    "runs of unknown CPU time because no step is listed (sacct -X shows none)";
 constexpr std::string_view kOddDates =
     "runs whose dates cannot be read (only 2026-01-31T09:30:00 and Unix time can)";
 constexpr std::string_view kOnlySteps = "steps left out because no job's own row is there";
-
-// A job that waits for its steps, because its own row may not show all of its CPU time.
-class WaitingJob {
- public:
-  bool waiting() const { return waiting_; }
-  bool owns(std::string_view step) const {
-    return waiting_ && step.substr(0, step.find('.')) == record_.job;
-  }
-
-  void begin(const Record& record, std::optional<Nanos> polled) {
-    record_ = record;
-    size_t i = 0;
-    for (std::string_view* text :
-         {&record_.job, &record_.node_job, &record_.name, &record_.user, &record_.group,
-          &record_.account, &record_.queue, &record_.host}) {
-      *text = texts_.at(i++).assign(*text);
-    }
-    own_unreported_ = unreported(record.cpu, polled);
-    steps_ = {};
-    unreported_ = {};
-    has_steps_ = false;
-    waiting_ = true;
-  }
-
-  void add_step(const Cpu& cpu, std::optional<Nanos> polled) {
-    has_steps_ = true;
-    steps_ += cpu;
-    add_known(unreported_, unreported(cpu, polled));
-  }
-
-  void deliver(ReaderOutput& output) {
-    if (!std::exchange(waiting_, false)) return;
-    Cpu& cpu = record_.cpu;
-    if (cpu.total.value_or(Nanos{}) == Nanos{} && steps_.total) cpu = steps_;
-    const bool blank = cpu.total.value_or(Nanos{}) == Nanos{};
-    if (const auto more = std::max(unreported_, own_unreported_)) {
-      if (blank && more > Nanos{}) cpu = {};
-      add_known(cpu.total, more);
-    } else if (cpu.total == Nanos{} && !has_steps_ && record_.wall != Nanos{}) {
-      cpu = {};
-      output.remark(kNoSteps);
-    }
-    output.add(record_);
-  }
-
- private:
-  // A step that was killed reports no usage, but the poller has seen its total.
-  static std::optional<Nanos> unreported(const Cpu& cpu, std::optional<Nanos> polled) {
-    if (!polled || !cpu.total) return polled;
-    if (!exceeds_ours(*polled, *cpu.total, 1)) return std::nullopt;
-    return *polled - *cpu.total;
-  }
-
-  bool waiting_ = false;
-  bool has_steps_ = false;
-  Record record_;
-  std::array<std::string, 8> texts_;
-  Cpu steps_;
-  std::optional<Nanos> unreported_;
-  std::optional<Nanos> own_unreported_;
-};
 
 class SacctReader final : public Reader {
  public:
@@ -104,7 +41,7 @@ class SacctReader final : public Reader {
   }
 
   void finish() override {
-    if (!broken_.empty()) output_.unreadable(broken_line_, broken_fault_);
+    if (!broken_.empty()) give_up_broken();
     job_.deliver(output_);
     if (seen_step_ && !seen_job_) output_.remark(kOnlySteps);
   }
@@ -124,13 +61,18 @@ class SacctReader final : public Reader {
     return true;
   }
 
+  void give_up_broken() {
+    for (int i = 0; i <= pieces_; ++i) output_.unreadable(broken_line_ + i, broken_fault_);
+    broken_.clear();
+    pieces_ = 0;
+  }
+
   // A line break in a job's name leaves the rest of its row on the next lines. Returns whether
   // `line` is still to be dealt with.
   bool mend(const Line& line) {
     constexpr size_t kLongestRow = 65536;
     if (read_row(line)) {
-      output_.unreadable(broken_line_, broken_fault_);
-      broken_.clear();
+      give_up_broken();
       return false;
     }
     const std::string own_fault = fault_;
@@ -139,9 +81,7 @@ class SacctReader final : public Reader {
     const bool may_grow = layout_ && layout_->split(broken_) < layout_->size() &&
                           broken_.size() < kLongestRow && !layout_->stretchable().empty();
     if (!whole && may_grow && line.ended && ++pieces_ < kMostPieces) return false;
-    if (!whole) {
-      for (int i = 0; i <= pieces_; ++i) output_.unreadable(broken_line_ + i, broken_fault_);
-    }
+    if (!whole) give_up_broken();
     broken_.clear();
     pieces_ = 0;
     fault_ = own_fault;
@@ -156,14 +96,22 @@ class SacctReader final : public Reader {
       Record record;
       const SacctReading reading = read_sacct_row(row_, calendar_, record);
       if (!reading.fault.empty() || reading.odd_values || reading.odd_dates) continue;
+      using enum SacctColumn;
+      const auto is_blank = [&](SacctColumn time) {
+        return layout.has(time) && row_[time].empty();
+      };
+      if (std::ranges::any_of(std::array{total_cpu, user_cpu, system_cpu, elapsed}, is_blank))
+        continue;
       for (size_t i = 0; found && i < static_cast<size_t>(SacctColumn::count); ++i) {
-        const auto other = static_cast<SacctColumn>(i);
-        if (other != SacctColumn::name && (*found)[other] != row_[other]) return false;
+        const auto which = static_cast<SacctColumn>(i);
+        if (which != name && (*found)[which] != row_[which]) return false;
       }
       if (!found) found = row_;
     }
     if (found) row_ = *found;
-    return found.has_value();
+    if (found || !layout.drop_empty_extras()) return found.has_value();
+    layout.assign(row_);
+    return true;
   }
 
   // Returns false with the reason in `fault_`.

@@ -102,7 +102,9 @@ std::optional<SacctLayout> SacctLayout::of_fields(const ReaderOptions& options,
     SacctLayout layout;
     layout.delimiter_ = delimiter;
     for (const SacctColumn column : columns) layout.add(column);
-    if (layout.split(line) >= std::max<size_t>(columns.size(), 2)) return layout;
+    const size_t count = layout.split(line);
+    layout.closed_ = count == columns.size() + 1 && line.ends_with(delimiter);
+    if (count >= std::max<size_t>(columns.size(), 2)) return layout;
   }
   return std::nullopt;
 }
@@ -138,9 +140,13 @@ size_t SacctLayout::split(std::string_view line) {
     fields_.split(line, delimiter_);
   }
   count_ = fields_.size();
-  // Without a header to tell, one empty field too many is taken for the closing delimiter.
-  if (fields_[count_ - 1].empty() && count_ > 1 && (closed_ || count_ == size() + 1)) --count_;
+  if (closed_ && count_ > size() && fields_[count_ - 1].empty()) --count_;
   return count_;
+}
+
+bool SacctLayout::drop_empty_extras() {
+  while (count_ > size() && unpadded(fields_[count_ - 1]).empty()) --count_;
+  return count_ == size();
 }
 
 void SacctLayout::assign(SacctRow& row, size_t stretched) const {

@@ -33,6 +33,8 @@ class SacctLayout {
 
   // Returns how many fields `line` has. Its text must outlast the calls below.
   size_t split(std::string_view line);
+  // Returns whether that leaves the split line with as many fields as there are columns.
+  bool drop_empty_extras();
   // The field of the split line that tells a job from a step.
   std::string_view id() const { return unpadded(fields_[id_at_]); }
   // The split line's values, with the fields that it has too many given to column `stretched`.
