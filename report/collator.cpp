@@ -4,31 +4,23 @@
 #include <tuple>
 #include <utility>
 
+#include "report/hash.h"
 #include "report/join.h"
 #include "report/packing.h"
 
 namespace cputally::report {
 namespace {
 
-constexpr uint64_t mix(uint64_t hash, uint64_t more) {
-  const auto product =
-      static_cast<unsigned __int128>(hash ^ more ^ 0x2d358dccaa6c78a5) * 0x9e3779b97f4a7c15;
-  return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
-}
-
-uint64_t mix(uint64_t hash, std::string_view text) {
-  return mix(mix(hash, 1), std::hash<std::string_view>{}(text));
-}
-
 uint64_t job_hash(const Record& record) {
   std::string_view id = record.node_job.empty() ? record.job : record.node_job;
   if (record.scheduler == Scheduler::pbs) id = id.substr(0, id.find('.'));
-  return mix(static_cast<uint64_t>(record.scheduler), id);
+  return mix(hash_of(id), static_cast<uint64_t>(record.scheduler));
 }
 
 uint64_t fingerprint_of(const Record& record, uint64_t job) {
-  uint64_t hash = mix(mix(job, record.user), record.host);
-  if (record.kind != Record::Kind::run) hash = mix(mix(hash, record.step), record.run);
+  uint64_t hash = mix(mix(job, hash_of(record.user)), hash_of(record.host));
+  if (record.kind != Record::Kind::run)
+    hash = mix(mix(hash, hash_of(record.step)), hash_of(record.run));
   hash = mix(hash, record.end.value_or(Moment{}).time_since_epoch().count());
   hash = mix(hash, record.start.value_or(Moment{}).time_since_epoch().count());
   return mix(mix(hash, static_cast<uint64_t>(record.cpu.total.value_or(Nanos{}).count())),

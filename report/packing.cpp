@@ -40,6 +40,7 @@ struct Unpacker {
   const char* at;
 
   Wide number() {
+    if (static_cast<unsigned char>(*at) < 0x80) return static_cast<unsigned char>(*at++);
     Wide value = 0;
     for (int shift = 0;; shift += 7) {
       const auto byte = static_cast<unsigned char>(*at++);

@@ -53,7 +53,7 @@ inline uint64_t matches_in_16(const char* bytes, char wanted) {
 }
 
 // One bit for each of the up to 64 bytes of `text` from `at` that is `wanted`.
-inline uint64_t matches_from(std::string_view text, size_t at, char wanted) {
+[[gnu::always_inline]] inline uint64_t matches_from(std::string_view text, size_t at, char wanted) {
   const auto in_64 = [wanted](const char* bytes) {
     return matches_in_16(bytes, wanted) | matches_in_16(bytes + 16, wanted) << 16 |
            matches_in_16(bytes + 32, wanted) << 32 | matches_in_16(bytes + 48, wanted) << 48;
@@ -66,16 +66,6 @@ inline uint64_t matches_from(std::string_view text, size_t at, char wanted) {
   return in_64(padded.data()) & ((uint64_t{1} << left) - 1);
 }
 
-// Calls `visit` with the offset of each `wanted` in `text`.
-template <class Visit>
-void for_each_offset(std::string_view text, char wanted, Visit visit) {
-  for (size_t at = 0; at < text.size(); at += 64) {
-    for (uint64_t bits = matches_from(text, at, wanted); bits != 0; bits &= bits - 1) {
-      visit(at + std::countr_zero(bits));
-    }
-  }
-}
-
 // A line cut at every separator. Reusing one allocates nothing.
 class Fields {
  public:
@@ -86,11 +76,16 @@ class Fields {
     uint32_t* next = starts_.data();
     *next++ = 0;
     if (separator.size() == 1) {
-      for_each_offset(line, separator[0], [&](size_t at) { *next++ = uint32_t(at + 1); });
+      for (size_t at = 0; at < line.size(); at += 64) {
+        for (uint64_t bits = matches_from(line, at, separator[0]); bits != 0; bits &= bits - 1) {
+          *next++ = static_cast<uint32_t>(at + 1 + std::countr_zero(bits));
+        }
+      }
     } else {
-      for_each_offset(line, separator[0], [&](size_t at) {
-        if (at >= next[-1] && line.substr(at).starts_with(separator)) *next++ = uint32_t(at + gap_);
-      });
+      for (size_t at = 0; (at = line.find(separator, at)) != std::string_view::npos;) {
+        at += gap_;
+        *next++ = static_cast<uint32_t>(at);
+      }
     }
     *next = static_cast<uint32_t>(line.size() + gap_);
     size_ = next - starts_.data();

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "report/hash.h"
 #include "report/join.h"
 
 namespace cputally::report {
@@ -34,6 +35,7 @@ void describe(JobFacts& job, const Record& record) {
 }  // namespace
 
 std::string_view Row::value(size_t index) const {
+  if (bare) return key;
   for (const char* at = key.data();; --index) {
     uint32_t size = 0;
     std::memcpy(&size, at, sizeof size);
@@ -54,17 +56,16 @@ void Tally::append(std::string_view value) {
   key_size_ = needed;
 }
 
-Row& Tally::find_or_add() {
-  const std::string_view key(key_.data(), key_size_);
+Row& Tally::find_or_add(std::string_view key, bool bare) {
   const auto slot_for = [&](size_t hash, auto is_it) -> Slot& {
     size_t at = hash & (slots_.size() - 1);
     while (slots_[at].row != nullptr && !is_it(slots_[at])) at = (at + 1) & (slots_.size() - 1);
     return slots_[at];
   };
-  const size_t hash = std::hash<std::string_view>{}(key);
+  const size_t hash = hash_of(key);
   Slot& slot = slot_for(hash, [&](const Slot& s) { return s.hash == hash && s.row->key == key; });
   if (slot.row != nullptr) return *slot.row;
-  slot = {hash, &rows_.emplace_back(Row{.key = std::string(key)})};
+  slot = {hash, &rows_.emplace_back(Row{.key = std::string(key), .bare = bare})};
   if (2 * rows_.size() > slots_.size()) {
     for (const Slot& old : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
       if (old.row != nullptr) slot_for(old.hash, [](const Slot& /*s*/) { return false; }) = old;
@@ -76,9 +77,12 @@ Row& Tally::find_or_add() {
 Row& Tally::row_for(const Record& record, const Share* share) {
   key_size_ = 0;
   for (const Key key : keys_) {
-    append(key == Key::host && share != nullptr ? share->host : value_of(key, record, calendar_));
+    const std::string_view value =
+        key == Key::host && share != nullptr ? share->host : value_of(key, record, calendar_);
+    if (keys_.size() == 1 && !by_job_) return find_or_add(value, true);
+    append(value);
   }
-  if (!by_job_) return find_or_add();
+  if (!by_job_) return find_or_add({key_.data(), key_size_}, false);
   append(record.user);
   // After this many jobs of one id and owner, the search would cost more than it tells.
   constexpr char kMostUses = 16;
@@ -87,7 +91,7 @@ Row& Tally::row_for(const Record& record, const Share* share) {
     key_size_ = common;
     const std::array which{static_cast<char>(record.scheduler), use};
     append({which.data(), which.size()});
-    Row& row = find_or_add();
+    Row& row = find_or_add({key_.data(), key_size_}, false);
     if (!row.job) row.job = std::make_unique<JobFacts>();
     if (use == kMostUses || is_same_job(*row.job, record)) {
       describe(*row.job, record);
@@ -97,8 +101,8 @@ Row& Tally::row_for(const Record& record, const Share* share) {
 }
 
 void Tally::add(const Record& record) {
-  const bool above = above_allocation(record);
   std::optional<Nanos> allocated = record.allocated();
+  const bool above = record.cpu.total > allocated && above_allocation(record);
   if (!allocated) {
     for (const Share& share : record.shares) add_known(allocated, share.allocated);
     const auto known = [](const Share& share) { return share.allocated.has_value(); };
@@ -107,8 +111,8 @@ void Tally::add(const Record& record) {
   total_.add_runs(record, above);
   total_.add_time(record.cpu, allocated);
   if (record.end) {
-    first_end_ = std::min(first_end_.value_or(*record.end), *record.end);
-    last_end_ = std::max(last_end_, record.end);
+    if (!first_end_ || *record.end < *first_end_) first_end_ = *record.end;
+    if (!last_end_ || *record.end > *last_end_) last_end_ = *record.end;
   }
   if (!by_host_ || record.shares.empty()) {
     Totals& totals = row_for(record, nullptr).totals;

@@ -24,7 +24,9 @@ struct Row {
   // Empty if unknown.
   std::string_view value(size_t index) const;
 
-  std::string key;  // each value after its length, then what tells jobs of one id apart
+  // Each value after its length, then what tells jobs of one id apart; or the only value, bare.
+  std::string key;
+  bool bare = false;
   Totals totals;
   std::unique_ptr<JobFacts> job;
 };
@@ -50,7 +52,7 @@ class Tally final : public RecordSink {
   };
 
   Row& row_for(const Record& record, const Share* share);
-  Row& find_or_add();
+  Row& find_or_add(std::string_view key, bool bare);
   void append(std::string_view value);
 
   std::vector<Key> keys_;

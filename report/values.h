@@ -17,16 +17,18 @@ namespace detail {
 [[gnu::always_inline]] inline uint64_t take_digits(const char*& at, const char* end) {
   uint64_t value = 0;
   if (end - at >= 8 && std::endian::native == std::endian::little) {
-    // Eight at once, as a date begins: pairs, then fours, then all.
+    // Up to eight at once, with no branch on how many: pairs, then fours, then all.
     uint64_t eight = 0;
     std::memcpy(&eight, at, sizeof eight);
     eight ^= 0x3030303030303030;
-    if (((eight | (eight + 0x0606060606060606)) & 0xf0f0f0f0f0f0f0f0) == 0) {
-      eight = (eight * 10 + (eight >> 8)) & 0x00ff00ff00ff00ff;
-      eight = (eight * 100 + (eight >> 16)) & 0x0000ffff0000ffff;
-      value = (eight * 10000 + (eight >> 32)) & 0xffffffff;
-      at += 8;
-    }
+    const int count =
+        std::countr_zero((eight | (eight + 0x0606060606060606)) & 0xf0f0f0f0f0f0f0f0) / 8;
+    if (count == 0) return 0;
+    eight <<= 64 - 8 * count;
+    eight = (eight * 10 + (eight >> 8)) & 0x00ff00ff00ff00ff;
+    eight = (eight * 100 + (eight >> 16)) & 0x0000ffff0000ffff;
+    value = (eight * 10000 + (eight >> 32)) & 0xffffffff;
+    at += count;
   }
   for (; at != end && is_digit(*at); ++at) value = value * 10 + (*at - '0');
   return value;
@@ -54,8 +56,16 @@ std::optional<Nanos> parse_with_exponent(std::string_view text);
 
 }  // namespace detail
 
+// As `to = from`, which for a value just computed goes through memory and stalls likewise.
+template <class Value>
+[[gnu::always_inline]] inline void store(std::optional<Value>& to,
+                                         const std::optional<Value>& from) {
+  to.reset();
+  if (from) to.emplace(*from);
+}
+
 // Digits only.
-constexpr std::optional<uint64_t> parse_digits(std::string_view text) {
+[[gnu::always_inline]] constexpr std::optional<uint64_t> parse_digits(std::string_view text) {
   if (text.empty() || text.size() > 18) return std::nullopt;
   uint64_t value = 0;
   for (const char c : text) {
@@ -80,15 +90,28 @@ constexpr std::optional<uint32_t> as_count(uint64_t count) {
 }
 
 // "12", "0.25" or "1.5E+03". Never negative, and below 10^13 so that no sum can overflow.
-[[gnu::always_inline]] inline std::optional<Nanos> parse_seconds(std::string_view text) {
+// This form writes in place, and returns false if there is text but it is no such number.
+[[gnu::always_inline]] inline bool read_seconds(std::string_view text, std::optional<Nanos>& time) {
   const char* at = text.data();
   const char* end = at + text.size();
   const uint64_t seconds = detail::take_digits(at, end);
-  if (at == text.data() || at - text.data() > 13) return std::nullopt;
+  if (at == text.data() || at - text.data() > 13) {
+    time.reset();
+    return text.empty();
+  }
   const uint64_t fraction = detail::take_fraction(at, end);
-  if (at == end) return detail::nanos_of(seconds, fraction);
-  if (const auto real = detail::parse_with_exponent(text)) return *real;
-  return std::nullopt;
+  if (at == end) {
+    time.emplace(detail::nanos_of(seconds, fraction));
+    return true;
+  }
+  time = detail::parse_with_exponent(text);
+  return time.has_value();
+}
+
+inline std::optional<Nanos> parse_seconds(std::string_view text) {
+  std::optional<Nanos> time;
+  read_seconds(text, time);
+  return time;
 }
 
 // Seconds as above, "MM:SS", "HH:MM:SS" or "D-HH:MM:SS", with or without a fraction.

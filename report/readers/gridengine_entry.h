@@ -34,6 +34,7 @@ class GridEntries {
 
  private:
   ReaderOutput& output_;
+  Record record_;  // clearing a new one each time would take a tenth longer
   std::string id_;
 };
 

@@ -6,7 +6,8 @@ namespace cputally::report {
 namespace {
 
 // The name in "NAME = VALUE", if the line is that.
-std::string_view attribute_name(std::string_view line, size_t equals) {
+[[gnu::always_inline]] inline std::string_view attribute_name(std::string_view line,
+                                                              size_t equals) {
   if (equals == std::string_view::npos || !is_word_character(line[0])) return {};
   return unpadded({line.data(), equals});
 }
@@ -17,7 +18,7 @@ class AdsReader final : public Reader {
   explicit AdsReader(ReaderOutput& output) : output_(output) {}
 
   void read(const Line& line) override {
-    const std::string_view text = line.text;
+    const std::string_view text(line.text.data(), line.text.size());
     const size_t equals = text.find('=');
     if (const std::string_view name = attribute_name(text, equals); !name.empty()) {
       const AdKey key = kAdKeys[name];
