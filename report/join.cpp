@@ -140,7 +140,7 @@ void Join::deliver_journal(Sum& sum, RecordSink& sink) {
   record.kind = Record::Kind::run;
   record.cores = all_known ? as_count(cores) : std::nullopt;
   record.partial |= record.nodes > hosts;
-  record.nodes = std::max(record.nodes.value_or(1), hosts);
+  if (hosts > 1) record.nodes = std::max(record.nodes.value_or(1), hosts);
   record.wall = record.start_to_end();
   share_out(sum, record);
   sink.add(record);
@@ -162,8 +162,8 @@ void Join::deliver_run(Run& run, RecordSink& sink) {
     const Record& ours = *run.journal.record;
     run.journal.merge_hosts();
     const auto hosts = static_cast<uint32_t>(run.journal.hosts.size());
-    record.nodes = std::max({record.nodes.value_or(1), ours.nodes.value_or(1), hosts});
-    const bool complete = !ours.partial && record.nodes == hosts && run.journal_runs >= record.runs;
+    record.nodes = std::max({record.nodes, ours.nodes, hosts > 1 ? as_count(hosts) : std::nullopt});
+    const bool complete = !ours.partial && record.nodes <= hosts && run.journal_runs >= record.runs;
     const std::optional<Nanos> theirs = record.cpu.total;
     fill_names(record, ours);
     record.missed = ours.missed;

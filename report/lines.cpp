@@ -74,6 +74,10 @@ bool Lines::refill() {
     status_ = fail(name_, ": ", kind);
     return false;
   }
+  if (const std::string_view start(at_, end_); first) {
+    bare_returns_ = start.find('\n') == start.npos && start.find('\r') != start.npos;
+  }
+  if (bare_returns_) std::replace(buffer_.data() + kept, buffer_.data() + kept + count, '\r', '\n');
   const z_off_t offset = ::gzoffset(file_.get());  // negative on a pipe
   if (on_read_) on_read_(offset < 0 ? count : offset - std::exchange(offset_, offset));
   return true;

@@ -68,6 +68,7 @@ class Lines {
   const char* end_;
   uint64_t number_ = 0;
   uint64_t offset_ = 0;
+  bool bare_returns_ = false;  // Excel for Mac ends a line with CR alone
   Status status_;
 };
 

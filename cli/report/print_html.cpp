@@ -16,6 +16,7 @@ constexpr std::string_view kPageStyle = R"(
 --page:#14181f;--tile:#1e242e;--user:#5b9be0;--unsplit:#667080}}
 body{margin:0 auto;padding:32px 20px;max-width:980px;background:var(--page);color:var(--ink);
 font:15px/1.45 system-ui,sans-serif;print-color-adjust:exact;-webkit-print-color-adjust:exact}
+body.wide{max-width:1320px}.wide .name{max-width:150px}.wide td,.wide th{padding:5px 6px}
 h1{margin:0;font-size:26px}h2{margin:30px 0 10px;font-size:17px}
 h1,li{overflow-wrap:anywhere}p{margin:4px 0;color:var(--soft)}
 dl{display:grid;grid-template-columns:repeat(auto-fit,minmax(140px,1fr));gap:10px;margin:20px 0 14px}
@@ -148,8 +149,9 @@ void print_report_html(const ReportView& view) {
       "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
       "<meta http-equiv=\"Content-Security-Policy\" "
       "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-      "<title>{0}</title>\n<style>{1}</style>\n</head>\n<body>\n<h1>{0}</h1>\n{2}",
-      title, kPageStyle, period.empty() ? "" : "<p>Jobs that ended " + period + "</p>\n");
+      "<title>{0}</title>\n<style>{1}</style>\n</head>\n<body{3}>\n<h1>{0}</h1>\n{2}",
+      title, kPageStyle, period.empty() ? "" : "<p>Jobs that ended " + period + "</p>\n",
+      view.tally.by(report::Key::job) ? " class=\"wide\"" : "");
   print_tiles(view);
   if (view.days != nullptr) fmt::print("{}", time_chart(*view.days));
   if (view.findings) print_html_findings(*view.findings);

@@ -100,6 +100,11 @@ std::vector<std::string> footnotes(const ReportView& view) {
   if (all.partial > 0) {
     notes.push_back(concat(mark, "Only a part was measured of ", counted(all.partial, "run"), '.'));
   }
+  const auto split = report::ratio(all.well_split().total(), all.total().value_or(Nanos{}));
+  if (split > 0 && split < 0.9) {
+    notes.push_back(
+        concat("The system share is of the ", percent_text(split), " of the time that is split."));
+  }
   if (all.above_allocation > 0) {
     notes.push_back(concat(view.tally.by(report::Key::job) ? "! " : "",
                            counted(all.above_allocation, "run"),

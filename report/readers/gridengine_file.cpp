@@ -100,7 +100,9 @@ class GridFileReader final : public Reader {
   bool read_json(std::string_view line) {
     values_ = {};
     return json_.read_object(line, [&](std::string_view key, std::string_view value) {
-      values_[kGridFields[key]] = value;
+      const GridField field = kGridFields[key];
+      const bool is_id = field == GridField::job || field == GridField::task;
+      values_[field] = is_id && value.ends_with(".0") ? value.substr(0, value.size() - 2) : value;
     });
   }
 

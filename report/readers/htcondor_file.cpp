@@ -106,7 +106,9 @@ class JsonAdsReader final : public Reader {
           if (key != AdKey::other && json_.depth() == 1) ad_.set(key, value, line.number);
         },
         [&] {
-          if (ad_.present() == 0) output_.unreadable(line.number, "the object is not a job ad");
+          if (ad_.present() == 0)
+            output_.unreadable(line.number,
+                               "not an HTCondor job ad, and other JSON has one record a line");
           ad_.deliver(output_);
         });
     last_line_ = line.number;

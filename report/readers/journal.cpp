@@ -67,14 +67,15 @@ class JournalReader final : public Reader {
   std::string convert(const ByName<JournalKey>& values) {
     using enum JournalKey;
     if (values[version].empty() || values[job].empty()) return "not a journal line";
-    if (values[version] != "1") {
+    if (parse_seconds(values[version]) != std::chrono::seconds(1)) {
       return bad_value("journal version", values[version], "known; use a newer cputally");
     }
     Record record;
     record.kind = Record::Kind::journal;
     record.scheduler = scheduler_named(values[scheduler]);
     record.partial = values[quality] != "final";
-    record.scaled = !values[factor].empty() && parse_seconds(values[factor]) != parse_seconds("1");
+    record.scaled =
+        !values[factor].empty() && parse_seconds(values[factor]) != std::chrono::seconds(1);
     record.job = values[job];
     record.run = values[run];
     record.step = values[step];

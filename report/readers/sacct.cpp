@@ -3,6 +3,7 @@
 
 #include "report/readers/sacct_row.h"
 #include "report/readers/sacct_waiting_job.h"
+#include "report/values.h"
 
 namespace cputally::report {
 namespace {
@@ -152,6 +153,8 @@ class SacctReader final : public Reader {
     job_.deliver(output_);
     if (!has_ended(row_)) return output_.remark(kUnfinished);
     if (reading.odd_dates) output_.remark(kOddDates);
+    if (reading.odd_values)
+      output_.remark("runs whose cores, nodes or elapsed time cannot be read");
     if (options_.beside_journals && record.node_job.empty() &&
         record.job.find_first_of("_+") != std::string_view::npos) {
       return output_.refuse(line.number, "journals know this job by its JobIDRaw; add that column");

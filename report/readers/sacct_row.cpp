@@ -60,7 +60,9 @@ SacctReading read_sacct_row(const SacctRow& row, Calendar& calendar, Record& rec
   };
   const auto date = [&](SacctColumn column) {
     auto moment = calendar.parse_iso(row[column]);
-    if (!moment) moment = parse_epoch(row[column]);
+    // A spreadsheet's count of days is shorter than any Unix time since 1973.
+    if (!moment && std::min(row[column].find('.'), row[column].size()) >= 9)
+      moment = parse_epoch(row[column]);
     reading.odd_dates |= !moment && !is_no_date(row[column]);
     return moment;
   };

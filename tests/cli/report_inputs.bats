@@ -23,9 +23,10 @@ count() { picked '.total | [.jobs, .total_seconds]' "$@"; }
     { printf '\xef\xbb\xbf' && cat "$file"; } >bom
     sed G "$file" >blank
     { printf '%s\n' 'CPU use, for Ann' '' '[me@head ~]$ sacct -P -o JobID,User,TotalCPU' && cat "$file"; } >title
+    tr '\n' '\r' <"$file" >cr
     gzip <"$file" >packed
     head -c -1 "$file" >open
-    for form in "$file" crlf bom blank title packed open; do
+    for form in "$file" crlf cr bom blank title packed open; do
       same "$file $form $(count "$form")" "$file $form [2,30]"
     done
   done
@@ -48,6 +49,12 @@ count() { picked '.total | [.jobs, .total_seconds]' "$@"; }
   printf '%s\n' '"jobid";"JOBNAME";"End";"TotalCPU"' '1;"a;""b";2026-01-01 12:00;0:00:10' ';;;' >sheet
   same "$(picked '[(.rows[] | .name, .end, .total_seconds), .unreadable_lines]' sheet --by job)" \
     '["a;\"b","2026-01-01T12:00:00",10,0]'
+}
+
+@test "a date that is ambiguous, or a spreadsheet's count of days, is unknown and said to be" {
+  run --separate-stderr rows --by day - <<<$'JobID|End|TotalCPU\n1|01/02/2026 10:00|00:00:01\n2|46023.5|00:00:02'
+  same "$output" '[[null,2,3]]'
+  [[ $stderr == *"dates cannot be read"* ]]
 }
 
 @test "unreadable lines are counted, and the first few are named" {
