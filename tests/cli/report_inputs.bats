@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Files as people keep them, journals, and inputs that overlap.
-# shellcheck disable=SC2154 # bats sets stderr
+# shellcheck disable=SC2094,SC2154 # hosts and their journals share names; bats sets stderr
 
 load report
 

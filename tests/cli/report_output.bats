@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Selecting, grouping, findings, and the four formats.
+# shellcheck disable=SC2154 # report.bash sets noon
 
 load report
 

@@ -1,0 +1,5 @@
+cputally_test(report_test unit report)
+if(TARGET report_test AND RAPIDCHECK)
+  target_link_libraries(report_test PRIVATE ${RAPIDCHECK})
+  target_compile_definitions(report_test PRIVATE CPUTALLY_HAS_RAPIDCHECK)
+endif()
