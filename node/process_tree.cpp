@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <ctime>
 #include <vector>
 
 #include "node/proc.h"
@@ -35,6 +36,16 @@ std::optional<ProcessTimes> parse_process_times(std::string_view stat) {
     time = Nanos(std::chrono::seconds(1)) * *ticks / ::sysconf(_SC_CLK_TCK);
   }
   return ProcessTimes{{times[0], times[1]}, {times[2], times[3]}};
+}
+
+std::optional<CpuTime> time_of_process(pid_t pid) {
+  const auto ticks = parse_process_times(read_proc(pid, "stat").value_or(""));
+  clockid_t clock{};
+  timespec total{};
+  if (!ticks || ::clock_getcpuclockid(pid, &clock) != 0 || ::clock_gettime(clock, &total) != 0) {
+    return std::nullopt;
+  }
+  return stretch(ticks->own, std::chrono::seconds(total.tv_sec) + Nanos(total.tv_nsec));
 }
 
 CpuTime time_of_descendants(pid_t root, pid_t except) {

@@ -19,6 +19,9 @@ struct ProcessTimes {
 // From the text of /proc/PID/stat.
 std::optional<ProcessTimes> parse_process_times(std::string_view stat);
 
+// Of that process alone. Its total, unlike the others here, is exact.
+std::optional<CpuTime> time_of_process(pid_t pid);
+
 // The time of the living descendants of `root` but `except`, and of all that they have waited for.
 CpuTime time_of_descendants(pid_t root, pid_t except = 0);
 

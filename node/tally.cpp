@@ -1,14 +1,11 @@
 #include "node/tally.h"
 
+#include <algorithm>
+
+#include "node/process_tree.h"
+
 namespace cputally {
 namespace {
-
-Figure figure_of(const Usage& usage) {
-  if (usage.gap == Gap::none) return {usage.time, usage.quality};
-  return {usage.time, Quality::partial,
-          std::string(usage.gap == Gap::left_cgroup ? "processes left its cgroup"
-                                                    : explain(usage.gap))};
-}
 
 // The library names the job in its errors; here there is only one.
 std::string cause_of(const Error& error, const JobInfo& info) {
@@ -17,6 +14,12 @@ std::string cause_of(const Error& error, const JobInfo& info) {
 }
 
 }  // namespace
+
+CpuTime without(const CpuTime& whole, const CpuTime& part) {
+  const Nanos total = std::max(whole.total() - part.total(), Nanos());
+  const Nanos user = std::clamp(whole.user - part.user, Nanos(), total);
+  return {user, total - user};
+}
 
 Tally::Tally(Node& node, const Result<JobSpec>& spec, pid_t command) {
   auto job = spec ? Job::open(node, *spec) : pass(spec);
@@ -36,20 +39,38 @@ void Tally::mark(Gap gap) {
   if (job_) job_->mark(gap);
 }
 
+void Tally::leave_out(pid_t lodger) {
+  if (const auto before = time_of_process(lodger)) {
+    lodger_ = lodger;
+    lodger_before_ = lodger_latest_ = *before;
+  }
+}
+
+Figure Tally::figure_of(Usage usage) {
+  if (lodger_ != 0) lodger_latest_ = time_of_process(lodger_).value_or(lodger_latest_);
+  usage.time = without(usage.time, without(lodger_latest_, lodger_before_));
+  return {usage.time, usage.quality, usage.gap == Gap::none ? "" : std::string(explain(usage.gap))};
+}
+
 std::optional<Figure> Tally::sample() {
   if (!job_) return std::nullopt;
   const auto usage = job_->sample();
-  return usage ? std::optional(figure_of(*usage)) : std::nullopt;
+  if (!usage) return std::nullopt;
+  Figure figure = figure_of(*usage);
+  figure.time = sampled_ = advance(sampled_, figure.time);
+  return figure;
 }
 
 Figure Tally::end(const CpuTime& seen) {
   if (!job_) return {seen, Quality::partial, fault_};
-  const auto usage = job_->end({.scheduler = {.total = seen.total()}});
+  const auto usage = job_->end();
   Figure figure = usage
                       ? figure_of(*usage)
                       : Figure{seen, Quality::partial, cause_of(usage.error(), job_->state().info)};
   job_->close();
-  if (seen.total() > figure.time.total()) figure.time = seen;
+  const Usage checked = reconcile({figure.time, figure.quality}, {.total = seen.total()});
+  if (checked.gap == Gap::left_cgroup) return {seen, Quality::partial, "processes left its cgroup"};
+  figure.time = seen.total() > checked.time.total() ? seen : checked.time;
   return figure;
 }
 

@@ -12,6 +12,10 @@ struct Figure {
   std::string why_partial;
 };
 
+// What is left of `whole` without `part`. Totals are exact and splits are sampled, so it is the
+// parts that give way where the two disagree.
+CpuTime without(const CpuTime& whole, const CpuTime& part);
+
 class Tally {
  public:
   // Counts `command`, which has not begun yet, unless `spec` says why not. The node must outlive
@@ -23,6 +27,9 @@ class Tally {
   bool has_cgroup() const { return job_ != nullptr; }
   void mark(Gap gap);
 
+  // Leaves out, from now on, a process that shares the cgroup but is no part of the command.
+  void leave_out(pid_t lodger);
+
   // The cgroup's figure so far.
   std::optional<Figure> sample();
 
@@ -30,7 +37,13 @@ class Tally {
   Figure end(const CpuTime& seen);
 
  private:
+  Figure figure_of(Usage usage);
+
   std::unique_ptr<Job> job_;
+  pid_t lodger_ = 0;
+  CpuTime lodger_before_;
+  CpuTime lodger_latest_;
+  CpuTime sampled_;
   std::string fault_;
 };
 

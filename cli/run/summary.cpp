@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <sys/wait.h>
 
-#include <algorithm>
 #include <vector>
 
 #include "cli/format.h"
@@ -99,11 +98,7 @@ std::string summary_as_table(const RunSummary& run) {
 }  // namespace
 
 std::optional<CpuTime> RunSummary::rest_of_job() const {
-  if (!job_meanwhile) return std::nullopt;
-  // Totals are exact and splits are sampled, so only the total can simply be subtracted.
-  const Nanos total = std::max(job_meanwhile->total() - figure.time.total(), Nanos());
-  const Nanos user = std::clamp(job_meanwhile->user - figure.time.user, Nanos(), total);
-  return CpuTime{user, total - user};
+  return job_meanwhile ? std::optional(without(*job_meanwhile, figure.time)) : std::nullopt;
 }
 
 std::string render_summary(const RunSummary& summary, std::string_view format) {

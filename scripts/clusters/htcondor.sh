@@ -57,12 +57,9 @@ JOB_DEFAULT_REQUESTDISK = 1024
 JOB_DEFAULT_REQUESTMEMORY = 128
 # The working directory may be beneath /tmp, and jobs are to see it.
 MOUNT_UNDER_SCRATCH =
-# Each of these is probed whenever a starter begins.
-SINGULARITY =
-DOCKER =
+# The others take a second to probe. With no plugin at all, the starter of 23.9.6 crashes.
+FILETRANSFER_PLUGINS = $(LIBEXEC)/data_plugin
 JAVA =
-FILETRANSFER_PLUGINS =
-STARTD_DETECT_GPUS =
 
 NEGOTIATOR_INTERVAL = 2
 NEGOTIATOR_CYCLE_DELAY = 1

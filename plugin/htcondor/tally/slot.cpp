@@ -19,16 +19,13 @@ std::optional<unsigned> status_number(pid_t pid, std::string_view field) {
   return std::nullopt;
 }
 
-// A pilot's starter is inside the cgroup of a slot of the host's, whose name may be that of the
-// pilot's own slot, and so are the pilot's other jobs.
-bool is_pilots(Cgroups& cgroups, const Hierarchy& hierarchy, const JobGroup& group, pid_t stub) {
-  // From a PID namespace of the job's own, which takes root, the starter is out of sight.
+// 0 if it is outside the group. From a PID namespace of the job's own it is out of sight.
+pid_t starter_within(Cgroups& cgroups, const Hierarchy& hierarchy, const JobGroup& group,
+                     pid_t stub) {
   const auto starter = static_cast<pid_t>(status_number(stub, "PPid:").value_or(0));
-  if (starter == 0) return false;
+  if (starter == 0) return 0;
   const auto path = cgroups.path_of(hierarchy, read_proc(starter, "cgroup").value_or(""));
-  if (!path || !is_within(*path, group.path)) return false;
-  const bool is_ours = group.path.ends_with(concat('/', kSlotGroupPrefix, group.id));
-  return !is_ours || status_number(starter, "Uid:") != 0U;
+  return path && is_within(*path, group.path) ? starter : 0;
 }
 
 }  // namespace
@@ -60,18 +57,25 @@ Status enter_slot_group(Node& node, std::string_view slot, pid_t starter) {
   return entered;
 }
 
-std::optional<JobSpec> spec_for_slot(Node& node, pid_t stub) {
+std::optional<Tally> tally_in_slot(Node& node, pid_t stub, pid_t job) {
   const std::string membership = read_proc(stub, "cgroup").value_or("");
   for (const Hierarchy* hierarchy : node.cgroups().all()) {
     const auto path = node.cgroups().path_of(*hierarchy, membership);
     const auto around = enclosing_job(path.value_or(""), kScheduler);
     if (!around || !around->job.layout->is_reused()) continue;
-    std::string_view name = around->job.id;
-    if (take_until(name, '@') != variable("_CONDOR_SLOT") ||
-        is_pilots(node.cgroups(), *hierarchy, around->job, stub)) {
-      continue;
-    }
-    return JobSpec{.info = {.scheduler = kScheduler, .id = around->job.id}, .slot = around->job.id};
+    const JobGroup& group = around->job;
+    std::string_view name = group.id;
+    if (take_until(name, '@') != variable("_CONDOR_SLOT")) continue;
+
+    // A pilot's starter, with all the pilot's jobs, is in a slot of the host's that may have the
+    // name of the pilot's own. The only other starter in a slot's cgroup is one that we put there.
+    const pid_t starter = starter_within(node.cgroups(), *hierarchy, group, stub);
+    const bool is_ours = group.path.ends_with(concat('/', kSlotGroupPrefix, group.id));
+    if (starter != 0 && !(is_ours && status_number(starter, "Uid:") == 0U)) continue;
+    Tally tally(node, JobSpec{.info = {.scheduler = kScheduler, .id = group.id}, .slot = group.id},
+                job);
+    if (starter != 0) tally.leave_out(starter);
+    return tally;
   }
   return std::nullopt;
 }

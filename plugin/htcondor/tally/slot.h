@@ -1,7 +1,7 @@
 // The cgroup of the slot that a job runs in: HTCondor's, or ours where it makes none.
 #pragma once
 
-#include "node/job.h"
+#include "node/tally.h"
 
 namespace cputally::htcondor {
 
@@ -9,7 +9,7 @@ namespace cputally::htcondor {
 // so that everything that reads HTCondor's reads this too.
 Status enter_slot_group(Node& node, std::string_view slot, pid_t starter);
 
-// How to count the job that `stub` runs, if it is in the cgroup of its own slot.
-std::optional<JobSpec> spec_for_slot(Node& node, pid_t stub);
+// Counts the job that `stub` runs, if it is in the cgroup of its own slot.
+std::optional<Tally> tally_in_slot(Node& node, pid_t stub, pid_t job);
 
 }  // namespace cputally::htcondor

@@ -13,7 +13,7 @@ setup_file() {
       submit "$kind-$node" "$node" "burn $kind 0.6 0"
     done
     for end in removed held killed; do submit "$end-$node" "$node" 'burn stay 0.5 0'; done
-    submit "limited-$node" "$node" 'burn stay 0.3 0' 'allowed_execute_duration = 10'
+    submit "limited-$node" "$node" 'burn stay 0.3 0' 'allowed_job_duration = 10'
     submit "restarted-$node" "$node" '(burn unwaited 0.3 0); echo >>count; [ $(wc -l <count) = 3 ] || exit 85' \
       'checkpoint_exit_code = 85' 'should_transfer_files = yes'
   done
@@ -35,7 +35,7 @@ on_both() { for node in "${nodes[@]}"; do assert_figure recorded "$1-$node" "${2
 
 @test "condor_q shows a running job's figure, and condor_history the final one after condor_rm" {
   for node in "${nodes[@]}"; do
-    wait_until 120 is_ready "removed-$node"
+    wait_until 60 is_ready "removed-$node"
     wait_until 60 is_queued_with "removed-$node" 'CpuTallyUserSeconds + CpuTallySystemSeconds >= 0.5'
     assert_figure queued "removed-$node" 5 running
     condor_rm "$(id_of "removed-$node")"
@@ -46,7 +46,7 @@ on_both() { for node in "${nodes[@]}"; do assert_figure recorded "$1-$node" "${2
 @test "a held job has its final figure, and its next run starts from zero" {
   for node in "${nodes[@]}"; do
     job=held-$node
-    wait_until 120 is_ready "$job"
+    wait_until 60 is_ready "$job"
     condor_hold "$(id_of "$job")"
     wait_until 60 is_queued_with "$job" 'CpuTallyQuality == "final"'
     assert_figure queued "$job"
@@ -54,7 +54,7 @@ on_both() { for node in "${nodes[@]}"; do assert_figure recorded "$1-$node" "${2
     condor_release "$(id_of "$job")"
   done
   for node in "${nodes[@]}"; do
-    wait_until 120 is_ready "held-$node"
+    wait_until 60 is_ready "held-$node"
     condor_rm "$(id_of "held-$node")"
     assert_figure recorded "held-$node"
     assert_equal "$(recorded "held-$node" CpuTallyRun NumShadowStarts)" "2 2"
@@ -63,7 +63,7 @@ on_both() { for node in "${nodes[@]}"; do assert_figure recorded "$1-$node" "${2
 
 @test "a job stopped at its time limit has its final figure" {
   for node in "${nodes[@]}"; do
-    wait_until 120 is_queued_with "limited-$node" 'JobStatus == 5'
+    wait_until 60 is_queued_with "limited-$node" 'JobStatus == 5'
     wait_until 30 is_queued_with "limited-$node" 'CpuTallyQuality == "final"'
     assert_figure queued "limited-$node"
   done
@@ -77,7 +77,7 @@ on_both() { for node in "${nodes[@]}"; do assert_figure recorded "$1-$node" "${2
 @test "the figure of a job that is killed outright never passes for a final one" {
   for node in "${nodes[@]}"; do
     job=killed-$node
-    wait_until 120 is_queued_with "$job" 'CpuTallyUserSeconds + CpuTallySystemSeconds >= 0.5'
+    wait_until 60 is_queued_with "$job" 'CpuTallyUserSeconds + CpuTallySystemSeconds >= 0.5'
     condor_qedit "$(id_of "$job")" Requirements false
     condor_vacate_job -fast "$(id_of "$job")"
     wait_until 60 has_event "$job" 004

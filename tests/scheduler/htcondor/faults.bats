@@ -56,7 +56,7 @@ jobs_survive() {
   start_jobs midway halves
   declare -A signal=([node1]=KILL [node2]=STOP)
   for node in "${nodes[@]}"; do
-    wait_until 120 is_ready "midway-$node"
+    wait_until 60 is_ready "midway-$node"
     stub=$(ps -o ppid= -p $(($(ps -o ppid= -p "$(<"midway-$node.ready")"))))
     kill "-${signal[$node]}" "$(pgrep -P $((stub)) -x htcondor-tally)"
     touch "midway-$node.go"
@@ -91,7 +91,7 @@ jobs_survive() {
 
 @test "work that leaves the slot's cgroup makes the figure a lower bound" {
   submit left node2 'echo 0 >$ledger.delay; (burn halves 0.4 0); echo output; exit 3'
-  wait_until 120 is_ready left
+  wait_until 60 is_ready left
   on-node 2 sh -c "cat $PWD/left.ready >/sys/fs/cgroup/login/cgroup.procs"
   touch left.go
   assert_unharmed left partial '*processes left its cgroup'
@@ -107,7 +107,7 @@ jobs_survive() {
 @test "removing every installed file without setup --remove harms no job, running or new" {
   submit running node1 '[ -e again ] && exit 3; touch again; (burn halves 0 0); exit 85' \
     'checkpoint_exit_code = 85' 'should_transfer_files = yes'
-  wait_until 120 is_ready running
+  wait_until 60 is_ready running
   for path in /usr/bin/cputally /usr/libexec/cputally /usr/share/cputally; do set_aside $path; done
   touch running.go
   jobs_survive removed undefined undefined

@@ -28,7 +28,7 @@ recorded() { condor_history -match 1 "$(id_of "$1")" -af "${@:2}"; }
 is_queued_with() { [[ $(queued "$1" "$2") == true ]]; }
 has_event() { grep -qs "^$2 " "$1.log"; }
 is_recorded() { has_event "$1" '00[59]' && [[ -n $(recorded "$1" ClusterId) ]]; }
-await_record() { wait_until 120 is_recorded "$1"; }
+await_record() { wait_until 60 is_recorded "$1"; }
 
 # assert_figure queued|recorded NAME [PERCENT] [QUALITY]
 assert_figure() {

@@ -42,7 +42,7 @@ write_site_wrapper() {
   submit with node1 "$look"
   submit running node1 'burn halves 0.4 0'
   await_record with
-  wait_until 120 is_ready running
+  wait_until 60 is_ready running
   cputally setup htcondor --remove
   submit without node1 "$look"
   touch running.go

@@ -54,7 +54,7 @@ teardown_file() { remove_all_jobs; }
 }
 
 @test "a job whose program cannot be run is held, and runs once that is mended" {
-  wait_until 120 is_queued_with unrunnable 'JobStatus == 5'
+  wait_until 60 is_queued_with unrunnable 'JobStatus == 5'
   assert_equal "$(queued unrunnable HoldReason)" "Failed to execute '/no/such/program': No such file or directory"
   condor_qedit "$(id_of unrunnable)" Cmd '"/bin/true"'
   condor_release "$(id_of unrunnable)"
@@ -64,7 +64,7 @@ teardown_file() { remove_all_jobs; }
 
 @test "the job's own kill signal reaches it once" {
   for node in "${nodes[@]}"; do
-    wait_until 120 is_ready "soft-$node"
+    wait_until 60 is_ready "soft-$node"
     condor_rm "$(id_of "soft-$node")"
     await_record "soft-$node"
     assert_equal "$(<"soft-$node.out")" caught
@@ -74,7 +74,7 @@ teardown_file() { remove_all_jobs; }
 @test "a job is suspended, continued and visited by condor_ssh_to_job, and keeps its figure" {
   for node in "${nodes[@]}"; do
     job=visited-$node
-    wait_until 120 is_ready "$job"
+    wait_until 60 is_ready "$job"
     condor_suspend "$(id_of "$job")"
     wait_until 60 has_event "$job" 010
     condor_continue "$(id_of "$job")"
