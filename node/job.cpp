@@ -164,7 +164,7 @@ Result<Usage> Job::end(const Ending& ending) {
   }
   if (!read && job.gap == Gap::none) job.gap = Gap::unreadable;
 
-  CpuTime time;
+  CpuTime time = ending.before_attach;
   for (Source& source : job.sources) {
     time += Gauge::final_time(node_.cgroups(), source);
     if (ending.sampled_last && source.was_read && !source.is_ours()) source.is_lost = false;

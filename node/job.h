@@ -21,8 +21,9 @@ struct Ending {
   SchedulerFigure scheduler;
   std::optional<double> cpu_factor;  // that the adapter applies to the record; for the journal
   bool sampled_last = false;  // the scheduler removed its cgroup just after the latest sample
-  uint32_t tasks = 0;  // that the scheduler started here; one that we never attached is a gap
-  std::string run;     // for the journal, from a scheduler that tells it only at the end
+  uint32_t tasks = 0;     // that the scheduler started here; one that we never attached is a gap
+  std::string run;        // for the journal, from a scheduler that tells it only at the end
+  CpuTime before_attach;  // what its tasks had already used when they entered the cgroup
 };
 
 // One thread at a time. The node must outlive it.

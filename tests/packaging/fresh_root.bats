@@ -22,7 +22,7 @@ install_debs() {
   local word command
   for command in $(cputally --help | sed -nE '/^Subcommands:/,/^$/s/^  ([a-z]+) .*/\1/p'); do
     for word in "$command" $(cputally "$command" --help | sed -nE 's/^  (-[a-z],)?(--[a-z-]+).*/\2/p'); do
-      zcat /usr/share/man/man1/cputally.1.gz | grep -qF -- "${word//-/\\-}"
+      zcat /usr/share/man/man1/cputally.1.gz | grep -qF -- "$word"
     done
   done
   while read -r word; do

@@ -77,6 +77,11 @@ TEST_F(JobInCopy, FirstSeenAtItsEndIsFinalAndCountsFromZero) {
   EXPECT_THAT(log_, testing::IsEmpty());
 }
 
+TEST_F(JobInCopy, WhatItsTasksBroughtWithThemIsAdded) {
+  counters(3, 1);
+  EXPECT_EQ(epilogue({.before_attach = {10ms, 100ms}})->time, (CpuTime{3010ms, 1100ms}));
+}
+
 TEST_F(JobInCopy, WithNoCgroupHasNoFigureAndNeverItsParents) {
   counters(900, 90, "cg/cpuacct/pbs_jobs.service/jobid");
   counters(5, 5, "cg/cpuacct/pbs_jobs.service/jobid/77.srv");
