@@ -1,4 +1,5 @@
 add_subdirectory(admin)
+add_subdirectory(meter)
 
 # PBS takes a hook as one file: loader.py with the modules of hook/ inside it.
 file(GLOB modules CONFIGURE_DEPENDS hook/*.py)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any, Dict
 
-LIBRARY = "@LIBRARY@"
+METER = "@METER@"
 DIGEST = "@DIGEST@"
 PACKAGE = "cputally_hook"
 SOURCES: "Dict[str, str]" = {
@@ -65,7 +65,7 @@ def main() -> None:
         arguments = os.fsdecode(file.read()).split("\0")
     event_file = arguments[arguments.index("-i") + 1]
     sys.meta_path.insert(0, Importer(compiled(os.path.dirname(event_file))))
-    __import__(PACKAGE + ".events").events.handle(pbs, arguments, LIBRARY)
+    __import__(PACKAGE + ".events").events.handle(pbs, arguments, METER)
 
 
 # An exception that left the hook would make MoM kill the job.

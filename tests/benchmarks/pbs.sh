@@ -75,22 +75,6 @@ done
 row 'a PBS job' "$(median ours.job)" 'an empty hook on the same events' "$(median empty.job)" \
   '"%+.0f%%", (a / b - 1) * 100' 'within 10%'
 
-submit_array 256 /bin/sleep 900
-wait_until 300 is_running 256
-for count in 50 256; do
-  event=$(periodic_event $count)
-  for _ in 1 2 3 4 5; do
-    for script in empty ours; do cost_of_event "$event" $script.py >>$script.$count; done
-  done
-  (($(grep -c cput_user reply) == count)) || die "the periodic event did not sample $count jobs"
-  row "a PBS periodic event with $count jobs" "$(median ours.$count)" 'an empty hook' \
-    "$(median empty.$count)" "\"%+.2f ms a job\", (a - b) / $count" 'under 0.2 ms a job'
-done
-use_script empty.py
-qselect | xargs qdel
-wait_until 300 server_is_idle
-use_script ours.py
-
 enable_stock_hook
 cputally setup pbs >/dev/null
 cluster-call wait_until 120 pbs_hooks_arrived
@@ -102,3 +86,19 @@ row 'a PBS job' "$(median ours.job)" 'the stock cgroups hook, cpuacct only' "$st
   '"%.1fx less", b / a' '5x less'
 row 'a PBS job, beside the stock hook' "$both" 'the stock hook alone' "$stock" \
   '"%+.0f ms", a - b' 'one more event'
+
+# Last, so that these jobs end with the cluster, and not in 256 epilogues at once.
+qmgr -c 'set hook pbs_cgroups enabled=false'
+cputally setup pbs >/dev/null
+cluster-call wait_until 120 pbs_hooks_arrived
+submit_array 256 /bin/sleep 900
+wait_until 300 is_running 256
+for count in 50 256; do
+  event=$(periodic_event $count)
+  for _ in 1 2 3 4 5; do
+    for script in empty ours; do cost_of_event "$event" $script.py >>$script.$count; done
+  done
+  (($(grep -c cput_user reply) == count)) || die "the periodic event did not sample $count jobs"
+  row "a PBS periodic event with $count jobs" "$(median ours.$count)" 'an empty hook' \
+    "$(median empty.$count)" "\"%+.2f ms a job\", (a - b) / $count" 'under 0.2 ms a job'
+done

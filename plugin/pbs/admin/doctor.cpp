@@ -51,7 +51,7 @@ Finding check_launch(const Site& site) {
           type.empty() ? kSetUp : concat("qmgr -c ", admin::shell_quoted(declare), " && ", kSetUp)};
 }
 
-void check_mom(const Site& site, const admin::Context& context, std::vector<Finding>& found) {
+void check_mom(const Site& site, std::vector<Finding>& found) {
   const std::string hooks = site.mom_priv + "/hooks/";
   if (!mom_runs(site, kMainHook)) {
     found.push_back(
@@ -68,23 +68,15 @@ void check_mom(const Site& site, const admin::Context& context, std::vector<Find
         {Verdict::failure, concat("this MoM does not know the resource ", name), kSetUp});
   }
 
-  const std::string library =
-      library_of(read_file(concat(hooks, kMainHook, ".PY"), kHookFileLimit).value_or(""));
-  const auto loaded = admin::output_of(
-      {{site.exec + "/bin/pbs_python", "-c",
-        "import ctypes, os, sys\npath = sys.stdin.read()\n"
-        "try: ctypes.CDLL(path if os.path.exists(path) else os.path.basename(path) or '?')\n"
-        "except OSError as error: sys.exit(str(error))"},
-       library});
-  if (loaded) {
-    found.push_back({Verdict::ok, "PBS's Python loads the library"});
+  const std::string meter =
+      meter_of(read_file(concat(hooks, kMainHook, ".PY"), kHookFileLimit).value_or(""));
+  if (const auto runs = admin::output_of({{meter, "--help"}})) {
+    found.push_back({Verdict::ok, concat("the hook can run ", meter)});
   } else {
-    found.push_back({Verdict::failure,
-                     concat("the hook cannot load ", library, ": ", loaded.error().message),
-                     library == context.installed.library
-                         ? ""
-                         : concat("install -D ", admin::shell_quoted(context.installed.library),
-                                  ' ', admin::shell_quoted(library))});
+    found.push_back(
+        {Verdict::failure,
+         concat(runs.error().message,
+                ": install cputally's PBS files here, under the same prefix as on the server")});
   }
 
   if (const auto config = load_config(concat(hooks, kMainHook, ".CF")); !config) {
@@ -104,7 +96,7 @@ std::vector<Finding> findings(const admin::Context& context) {
   }
   std::vector<Finding> found;
   if (site->runs_server) found.push_back(check_server(context));
-  if (site->runs_mom) check_mom(*site, context, found);
+  if (site->runs_mom) check_mom(*site, found);
   return found;
 }
 

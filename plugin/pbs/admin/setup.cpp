@@ -45,7 +45,7 @@ std::vector<std::string> install_notes(const Present& present, const Wanted& wan
                                        bool changing) {
   std::vector<std::string> notes{
       "This belongs on the PBS server's host, which hands the hooks to every MoM within seconds. A "
-      "compute node needs only the installed library."};
+      "compute node needs only the installed files."};
   if (wanted.config.correct_totals) {
     notes.emplace_back(
         "The corrected cput feeds PBS fair share, and whatever else bills by cput. Set "

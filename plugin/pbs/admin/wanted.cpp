@@ -5,7 +5,7 @@
 namespace cputally::pbs {
 namespace {
 
-constexpr std::string_view kLibraryLine = "\nLIBRARY = \"";
+constexpr std::string_view kMeterLine = "\nMETER = \"";
 
 std::string python_escaped(std::string_view path) {
   std::string text;
@@ -84,13 +84,14 @@ void add_hook_steps(std::vector<Step>& steps, const std::string& name, const Pre
 }  // namespace
 
 Result<Wanted> wanted_for(const admin::Context& context) {
-  constexpr std::string_view kPlaceholder = "@LIBRARY@";
+  constexpr std::string_view kPlaceholder = "@METER@";
   const std::string path = context.installed.data_dir + "/pbs/hook.py";
   auto script = read_file(path, size_t{1} << 20);
   if (!script) return fail(script.error().message, ": install cputally's PBS files on this host");
   const size_t at = script->find(kPlaceholder);
   if (at == std::string::npos) return fail(path, " is damaged: install it again");
-  script->replace(at, kPlaceholder.size(), python_escaped(context.installed.library));
+  script->replace(at, kPlaceholder.size(),
+                  python_escaped(context.installed.libexec_dir + "/pbs-meter"));
 
   Wanted wanted{.script = *script, .config_origin = context.config.value_or(kConfigPath)};
   const auto text = read_file(wanted.config_origin, kConfigLimit);
@@ -108,10 +109,10 @@ Result<Wanted> wanted_for(const admin::Context& context) {
   return wanted;
 }
 
-std::string library_of(std::string_view script) {
-  const size_t at = script.find(kLibraryLine);
+std::string meter_of(std::string_view script) {
+  const size_t at = script.find(kMeterLine);
   if (at == std::string_view::npos) return "";
-  script.remove_prefix(at + kLibraryLine.size());
+  script.remove_prefix(at + kMeterLine.size());
   return std::string(take_until(script, '"'));
 }
 

@@ -31,8 +31,8 @@ struct Wanted {
 
 Result<Wanted> wanted_for(const admin::Context& context);
 
-// The library that a hook's script loads.
-std::string library_of(std::string_view script);
+// The program that a hook's script runs.
+std::string meter_of(std::string_view script);
 
 struct Hook {
   Attributes attributes;

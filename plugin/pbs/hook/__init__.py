@@ -5,7 +5,3 @@ nothing slow that the event does not need, `typing` included.
 """
 
 RESOURCES = ("cput_user", "cput_sys", "cput_nodes")
-
-
-class NotHere(Exception):
-    """The configuration's `hosts` leaves this node out."""

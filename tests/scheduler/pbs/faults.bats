@@ -59,6 +59,13 @@ hand_config_to_mom() {
 }
 
 @test "the library is missing" { survives library-missing 'libcputally.*No such file'; }
+@test "the meter is missing" {
+  break_program /usr/libexec/cputally/pbs-meter missing
+  submit_witness no-meter plain
+  assert_unharmed no-meter 'pbs-meter failed .No such file'
+  assert_no_split no-meter
+}
+
 @test "the library has another ABI" { survives library-wrong-abi 'ABI version 2, not 1'; }
 @test "the library throws" { survives library-throwing 'crashed with signal 6'; }
 @test "the library crashes" { survives library-crashing 'crashed with signal 11'; }

@@ -111,7 +111,7 @@ witness_epilogue() {
 }
 
 @test "the site's epilogue runs with all our files gone" {
-  for path in "$(installed_library)" /usr/bin/cputally /usr/share/cputally; do set_aside "$path"; done
+  for path in "$(installed_library)" /usr/{bin,libexec,share}/cputally; do set_aside "$path"; done
   witness_epilogue bare | diff stock.seen -
 }
 

@@ -8,7 +8,7 @@ enable_stock_hook() {
     jq --arg host "${1:-}" '.exclude_hosts = [$host | select(. != "")] | .discover_gpus = false
                             | .cgroup[].enabled = false | .cgroup.cpuacct.enabled = true' \
       >/run/cluster/stock.json
-  qmgr -c 'import hook pbs_cgroups application/x-config default /run/cluster/stock.json'
+  qmgr -c 'import hook pbs_cgroups application/x-config default /run/cluster/stock.json' >/dev/null 2>&1
   qmgr -c 'set hook pbs_cgroups enabled=true'
   cluster-call wait_until 120 pbs_hooks_arrived
   # It makes its parent cgroups, and defines a resource of its own, when MoM starts.
