@@ -1,33 +1,18 @@
 #!/usr/bin/env bats
 # cluster: 'CLUSTER_PBS_MOM_CONFIG=$min_check_poll 2' --nodes 2
-# PBS's own commands show what the ledger has. Loads are lopsided, so swapped parts would fail.
+# PBS's own commands show what the ledger has.
 
 load pbs
+load cases
 
 setup_file() {
   enter_job_directory
-  submit_workload limit stay 0.2 0.8 -l walltime=8
-  submit_workload cancelled stay 0.8 0.2
-  submit_workload plain plain 1 0.2
-  submit_workload short plain 0.3 0
-  submit_workload threads threads 0.2 1
-  submit_workload children children 1 0
-  submit_workload unwaited unwaited 1.6 0.2
-  submit_workload daemon daemon 0.2 1.6
-  submit_workload leftover leftover 0.8 0.2
-  submit_tasks tasks plain 0.3 0.05 -l select=3 -l place=pack
-  submit_tasks nodes daemon 0.2 0.8 "${two_nodes[@]}"
-  submit_workload idle plain 0.5 0 "${two_nodes[@]}"
+  submit_cases
 }
 
 setup() { enter_job_directory; }
 
-@test "a cancelled job" {
-  await_ready cancelled
-  qdel "$(id_of cancelled)"
-  assert_exact cancelled
-}
-
+@test "a cancelled job" { assert_exact cancelled; }
 @test "a plain job" { assert_exact plain; }
 @test "a job of 0.3 s" { assert_exact short; }
 @test "threads" { assert_exact threads 1 15; }

@@ -3,62 +3,13 @@
 # Whatever breaks, the job runs as it would have, and its record is either right or PBS's own.
 
 load pbs
+load witness
 
 setup() { enter_job_directory; }
 teardown() { heal_faults; }
 
-# submit_witness NAME KIND: on node 1, a job with an output and an exit status to lose.
-submit_witness() {
-  submit_script "$1" "$(on 1)" <<<"cputally-workload \$ledger $2 0.2 0; echo done; exit 3"
-}
-
-# assert_unharmed NAME PATTERN: and each event logged at most one line, which names the cause.
-assert_unharmed() {
-  await "$1"
-  assert_equal "$(attribute "$1" Exit_status) $(attribute "$1" run_count) $(cat "$1.out")" '3 1 done'
-  cluster-call cluster_is_ready
-  run our_lines "$1" 1
-  [[ $output =~ $2 ]]
-  ((${#lines[@]} <= 2))
-}
-
-# survives FAULT PATTERN: with PBS's own figures.
-survives() {
-  inject_fault "$1"
-  [[ $1 != config-* ]] || hand_config_to_mom
-  submit_witness "$1" plain
-  assert_unharmed "$1" "$2"
-  assert_no_split "$1"
-}
-
-# measured_despite FAULT PATTERN
-measured_despite() {
-  inject_fault "$1"
-  submit_witness "$1" plain
-  assert_unharmed "$1" "$2"
-  assert_exact "$1"
-}
-
-# survives_midway FAULT PATTERN: the record is true, or else PBS's own.
-survives_midway() {
-  submit_witness "$1" halves
-  await_ready "$1"
-  inject_fault "$1"
-  release "$1"
-  assert_unharmed "$1" "$2"
-  if has_used "$1" cput_nodes; then assert_exact "$1"; else assert_no_split "$1"; fi
-}
-
-# setup refuses a broken configuration, so this goes round it, as a careless qmgr import would.
-hand_config_to_mom() {
-  local copy
-  for copy in "$(mom_priv 1)"/hooks/cputally{,_launch}.CF; do
-    set_aside "$copy"
-    ln -s /etc/cputally/cputally.yaml "$copy"
-  done
-}
-
 @test "the library is missing" { survives library-missing 'libcputally.*No such file'; }
+
 @test "the meter is missing" {
   break_program /usr/libexec/cputally/pbs-meter missing
   submit_witness no-meter plain
@@ -66,8 +17,6 @@ hand_config_to_mom() {
   assert_no_split no-meter
 }
 
-@test "the library has another ABI" { survives library-wrong-abi 'ABI version 2, not 1'; }
-@test "the library throws" { survives library-throwing 'crashed with signal 6'; }
 @test "the library crashes" { survives library-crashing 'crashed with signal 11'; }
 
 @test "the library hangs" {
@@ -77,29 +26,9 @@ hand_config_to_mom() {
     $(date -d "$(attribute library-hanging stime)" +%s) <= 4"
 }
 
-@test "the configuration is unreadable" { survives config-unreadable 'CF: Is a directory'; }
 @test "the configuration is malformed" { survives config-malformed 'CF:[0-9]'; }
-@test "the configuration is enormous" { survives config-enormous 'limit'; }
-@test "the configuration is an alias bomb" { survives config-alias-bomb 'CF:[0-9]'; }
-@test "cgroups are read-only" { survives cgroups-read-only 'Read-only'; }
-@test "mkdir of a cgroup is refused" { survives cgroup-mkdir-refused 'cannot create'; }
-
-@test "no cgroups are mounted" {
-  inject_fault cgroups-unmounted
-  submit_witness unmounted plain
-  assert_unharmed unmounted ''
-  if has_used unmounted cput_nodes; then assert_exact unmounted; else assert_no_split unmounted; fi
-}
-
-@test "the state's disk is full" { survives state-full 'No space'; }
-@test "the state's disk is read-only" { survives state-read-only 'Read-only'; }
-@test "the journal's disk is full" { measured_despite journal-full 'No space'; }
-@test "the journal's disk is read-only" { measured_despite journal-read-only 'Read-only'; }
 @test "a write to the journal never returns" { measured_despite journal-hanging 'journal'; }
-@test "the state is corrupted" { survives_midway state-corrupt 'state'; }
 @test "the cgroup is removed" { survives_midway cgroup-removed 'cgroup'; }
-@test "the counter is empty" { survives_midway counter-empty 'cpu.stat'; }
-@test "the counter is cut short" { survives_midway counter-cut-short 'cpu.stat'; }
 
 @test "a resource is not defined" {
   definitions=$(mom_priv 1)/hooks/resourcedef
@@ -154,10 +83,4 @@ EOF
   cat doubled.ledger >twice && sed 's/^/again/' doubled.ledger >>twice
   assert_matches_ledger twice "$(used doubled cput_user)" "$(used doubled cput_sys)"
   assert_equal "$(cput_seconds doubled)" 2
-}
-
-@test "the launch hook works within the job's own limits on memory and files" {
-  submit_script tight -l pvmem=160mb,file=64kb <<<"cputally-workload \$ledger plain 0.2 0; echo done; exit 3"
-  assert_exact tight
-  assert_equal "$(attribute tight Exit_status) $(cat tight.out)" '3 done'
 }

@@ -1,10 +1,12 @@
 #!/usr/bin/env bats
 # cluster: 'CLUSTER_PBS_MOM_CONFIG=$min_check_poll 2' --nodes 2
 # Right figures through the things that happen to jobs.
+# shellcheck disable=SC2016
 
 load pbs
 
 setup() { enter_job_directory; }
+teardown() { heal_faults; }
 
 @test "qrerun: the R record has the first run, and the E record the second" {
   submit_script rerun <<'EOF'
@@ -18,6 +20,17 @@ EOF
   assert_equal "$(journal_lines "$(id_of rerun)" | jq -s 'map(.run) | unique | length')" 2
 }
 
+@test "a rerun that cannot be measured does not inherit the first run's figures" {
+  submit_script heir <<<'if mkdir elder; then exec cputally-workload $ledger stay 0.3 0; fi
+                         exec cputally-workload $ledger.2 halves 0.1 0'
+  await_ready heir
+  qrerun "$(id_of heir)"
+  wait_until 120 is_ready heir.ledger.2
+  inject_fault library-missing
+  touch heir.ledger.2.go
+  assert_no_split heir
+}
+
 @test "suspend and resume" {
   submit_workload suspended halves 0.5 0.1
   await_ready suspended
@@ -29,7 +42,6 @@ EOF
 }
 
 @test "each subjob of an array has its own figure" {
-  # shellcheck disable=SC2016
   submit array -J 2-5:3 -o /dev/null -- /bin/sh -c \
     "exec cputally-workload $PWD/sub"'$PBS_ARRAY_INDEX.ledger plain 0.$PBS_ARRAY_INDEX 0'
   for index in 2 5; do
