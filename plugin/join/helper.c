@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/personality.h>
 #include <sys/resource.h>
@@ -36,6 +37,27 @@ static int open_procs_privately(void* unused) {
          open_procs("/proc");
 }
 
+static uint64_t microseconds(struct timeval time) {
+  return time.tv_sec * 1000000ULL + time.tv_usec;
+}
+
+/* Without a lock, which the caller could stop us holding. */
+static void bring(const char* scheduler, const char* job, const struct rusage* used) {
+  char path[PATH_MAX];
+  if (!join_path(path, scheduler, job, JOIN_BROUGHT)) return;
+  const int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+  if (fd < 0) return;
+  struct join_brought* sum = MAP_FAILED;
+  if (lseek(fd, 0, SEEK_END) == sizeof *sum) {
+    sum = mmap(NULL, sizeof *sum, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  }
+  close(fd);
+  if (sum == MAP_FAILED) return;
+  __atomic_fetch_add(&sum->user_usec, microseconds(used->ru_utime), __ATOMIC_RELAXED);
+  __atomic_fetch_add(&sum->system_usec, microseconds(used->ru_stime), __ATOMIC_RELAXED);
+  munmap(sum, sizeof *sum);
+}
+
 /* All that is done as root. Only a process that is where the daemon starts its tasks is moved, and
  * only downwards, so nobody leaves a limit behind or carries work from one job to another. */
 static bool join(const char* scheduler, const char* job) {
@@ -49,8 +71,11 @@ static bool join(const char* scheduler, const char* job) {
     if (child > 0) waitpid(child, NULL, __WCLONE);
   }
   if (procs < 0) return false;
+  struct rusage used;
+  getrusage(RUSAGE_SELF, &used);
   const bool moved = write(procs, "0", 1) == 1;
   close(procs);
+  if (moved) bring(scheduler, job, &used);
   return moved;
 }
 

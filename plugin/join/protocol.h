@@ -4,14 +4,24 @@
  *   ticket   five lines: the owner's uid; the hierarchy's controllers (empty for v2); its mount
  *            point (empty if the host does not mount it); the cgroup that the daemon starts tasks
  *            in; the job's cgroup
+ *   brought  struct join_brought, for root alone
  *   entered  marks, which the owner sets by giving them any permission. They are FIFOs, so that
  *   missed   nobody can store anything in them.
  */
 #ifndef CPUTALLY_JOIN_PROTOCOL_H
 #define CPUTALLY_JOIN_PROTOCOL_H
 
+#include <stdint.h>
+
+/* The CPU time that tasks had used when they joined, which stays with the cgroup they came from. */
+struct join_brought {
+  uint64_t user_usec;
+  uint64_t system_usec;
+};
+
 #define JOIN_TICKETS "/run/cputally/join"
 #define JOIN_TICKET "ticket"
+#define JOIN_BROUGHT "brought"
 #define JOIN_ENTERED "entered"
 #define JOIN_MISSED "missed"
 

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cstring>
 #include <memory>
 
 #include "core/file.h"
@@ -65,6 +66,8 @@ Status write_ticket(const Key& key, uid_t owner, const Member& now, std::string_
       return fail_errno("cannot make ", path);
     }
   }
+  const std::string nothing(sizeof(join_brought), '\0');
+  if (auto made = replace_file(folder + JOIN_BROUGHT, nothing, 0600); !made) return made;
   return replace_file(
       folder + JOIN_TICKET,
       concat(owner, '\n', now.controllers, '\n', *mount, '\n', origin, '\n', now.cgroup, '\n'),
@@ -94,9 +97,16 @@ Result<bool> issue(const Key& key, uid_t owner, std::string_view before) {
 bool entered(const Key& key) { return is_marked(key, JOIN_ENTERED); }
 bool missed(const Key& key) { return is_marked(key, JOIN_MISSED); }
 
+CpuTime brought(const Key& key) {
+  join_brought sum{};
+  const std::string bytes = read_file(folder_of(key) + JOIN_BROUGHT, sizeof sum).value_or("");
+  if (bytes.size() == sizeof sum) std::memcpy(&sum, bytes.data(), sizeof sum);
+  return {std::chrono::microseconds(sum.user_usec), std::chrono::microseconds(sum.system_usec)};
+}
+
 void withdraw(const Key& key) {
   const std::string folder = folder_of(key);
-  for (const char* file : {JOIN_TICKET, JOIN_ENTERED, JOIN_MISSED}) {
+  for (const char* file : {JOIN_TICKET, JOIN_BROUGHT, JOIN_ENTERED, JOIN_MISSED}) {
     ::unlink((folder + file).c_str());
   }
   ::rmdir(folder.c_str());

@@ -5,6 +5,7 @@
 
 #include <string>
 
+#include "core/cpu_time.h"
 #include "core/result.h"
 
 namespace cputally::join {
@@ -23,6 +24,9 @@ Result<bool> issue(const Key& key, uid_t owner, std::string_view before);
 
 bool entered(const Key& key);  // a starter has seen the ticket
 bool missed(const Key& key);   // a task runs outside the job's cgroup
+
+// What the tasks that joined had used by then, which the job's cgroup does not hold.
+CpuTime brought(const Key& key);
 
 void withdraw(const Key& key);
 

@@ -1,5 +1,6 @@
 #include "plugin/torque/admin/setup.h"
 
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -126,6 +127,12 @@ Status plan_our_folder(Plan& plan, const Installation& installed, const Mom& mom
 }  // namespace
 
 Result<Plan> plan_setup(const Installation& installed, const Mom& mom) {
+  struct statvfs disk {};
+  if (::statvfs(mom.home.c_str(), &disk) == 0 && (disk.f_flag & ST_NOEXEC) != 0) {
+    return fail(
+        mom.home,
+        " is mounted noexec, so a prologue there would fail every job. Remount it with exec.");
+  }
   auto config = SiteFile::load(config_path(mom.home));
   if (!config) return pass(config);
   Plan plan{.notes = {"Run this on every compute node. Jobs that are running now get no figure."}};

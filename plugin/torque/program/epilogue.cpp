@@ -60,6 +60,7 @@ Status epilogue(const Event& event, const Log::Sink& log) {
   // The first node draws a cookie for each run, and gives it to the others.
   Ending ending{.cpu_factor = factor,
                 .run = std::string(job_attribute(saved, "cookie").substr(0, 8))};
+  ending.before_attach = join::brought(ticket_of(id));
   // The first node's cput holds its sisters' too.
   if (const auto cput = parse_cput(event.arguments[At::used]);
       cput && (!run->is_first_node() || run->nodes == 1)) {

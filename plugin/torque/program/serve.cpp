@@ -17,8 +17,6 @@ namespace {
 
 constexpr std::chrono::milliseconds kTidyAfter(5'000);
 constexpr std::chrono::milliseconds kLeaveAfter(60'000);
-// A task is pbs_mom's fork, the starter and cputally-join before it enters the job's cgroup.
-constexpr std::chrono::milliseconds kTaskLaunch(10);
 
 struct Watched {
   pid_t shell = 0;
@@ -40,7 +38,7 @@ struct Watched {
     }
     Nanos total{};
     for (const auto& [pid, task] : tasks) total += task.time;
-    return {.total = total, .rounding = kTaskLaunch * static_cast<int64_t>(tasks.size())};
+    return {.total = total};
   }
 
   // Never, for a pbs_mom that did not start it.
@@ -102,8 +100,12 @@ class Server {
     if (const Status open = watch(watched, run); !open) return pass(open);
     Job& job = *watched.job;
     const SchedulerFigure torques = watched.see(pids);
+    const CpuTime brought = join::brought(ticket_of(id_));
     if (!watched.shell_has_exited()) {
-      auto usage = job.sample().map([&](const Usage& ours) { return reconcile(ours, torques); });
+      auto usage = job.sample().map([&](Usage ours) {
+        ours.time += brought;
+        return reconcile(ours, torques);
+      });
       if (!may_be_last) job.close();  // keeps the sample, in case the cgroup is lost
       if (!usage || usage->quality == Quality::partial) return usage;
       if (join::missed(ticket_of(id_))) usage->quality = Quality::partial;
@@ -113,7 +115,7 @@ class Server {
 
     // The job is not closed: that is for the epilogue, once pbs_mom has killed what is left.
     if (missed_tasks(id_, run)) job.mark(Gap::attach_failed);
-    const auto usage = job.end({.scheduler = torques});
+    const auto usage = job.end({.scheduler = torques, .before_attach = brought});
     if (usage && usage->gap == Gap::left_cgroup) job.mark(Gap::left_cgroup);
     run.is_recorded = usage && usage->quality == Quality::final;
     if (run.is_recorded) run.save(id_);

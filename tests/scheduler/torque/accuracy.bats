@@ -15,7 +15,12 @@ setup_file() {
   burn leftover leftover 0.1 0.6
   burn cancelled stay 0.6 0.1
   burn limited stay 0.1 0.4 -l walltime=20
-  submit tasks <<<"for i in \$(seq 10); do pbsdsh -n 0 cputally-workload $PWD/tasks plain 0.1 0.02; done"
+  # pbsdsh's own time belongs to the job too.
+  submit tasks <<'EOF'
+for i in $(seq 20); do pbsdsh -n 0 cputally-workload "$PWD/tasks" plain 0.06 0.01; done
+times >times
+sed -n '2s/0m\(.*\)s 0m\(.*\)s/pbsdsh \1 \2/p' times >>tasks
+EOF
   submit pair -l nodes=node1+node2 <<EOF
 cputally-workload $PWD/first plain 0.5 0.1
 pbsdsh -n 1 cputally-workload $PWD/second plain 0.1 0.7

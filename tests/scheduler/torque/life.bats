@@ -113,6 +113,27 @@ cputally-workload $PWD/first stay 0.5 0.1"
   await_end target
 }
 
+@test "a task comes through cputally-join with all that a setuid program would have lost" {
+  need_starter
+  burn host halves 0.1 0
+  wait_until 60 is_ready host
+  # shellcheck disable=SC2016
+  describe='cat /proc/$$/{limits,personality}; tr "\0" "\n" </proc/$$/environ; ls /proc/$$/fd
+    grep -E "^(Uid|Gid|Groups|Cap|Sig[IB]|Umask)" /proc/$$/status; echo "$0"; grep -c cputally /proc/$$/cgroup'
+  launch() (
+    ulimit -s 65536
+    CLUSTER_JOIN=daemon on-node 1 as-user env -i --ignore-signal=CHLD,HUP --block-signal=USR1 \
+      PBS_JOBID="$(id_of host)" LD_LIBRARY_PATH=/nowhere TMPDIR=/tmp +odd=1 setarch -R \
+      sh -c 'exec "$@" <&- 7</dev/null' - "$@" bash -c "$describe" || true
+  )
+  launch >direct
+  launch "$home/cputally/starter" >joined
+  touch host.go
+  assert_equal "$(tail -qn 1 direct joined | xargs)" '0 1'
+  grep -q '^Max stack size  *67108864' joined
+  diff <(sed '$d' direct) <(sed '$d' joined)
+}
+
 @test "a job's name stays text" {
   # shellcheck disable=SC2016
   name='a"b\c;$(id)'

@@ -1,0 +1,47 @@
+#!/bin/bash
+# The CPU that pbs_mom and all it starts spend on a job and on a TM task, with cputally and without.
+set -euo pipefail
+self=$(realpath "$0")
+# shellcheck source=scripts/lib/common.sh
+. "${self%/*}/../../scripts/lib/common.sh"
+
+if [[ ${1:-} != --inside ]]; then
+  ((EUID == 0)) || cannot_run "needs root to start a throwaway Torque cluster"
+  exec env -C "${self%/*}" "$CPUTALLY_SOURCE/scripts/cluster" torque --root --stock -- \
+    "$self" --inside
+fi
+
+mkdir /run/cluster/benchmark
+cd /run/cluster/benchmark
+
+median() { sort -g "$1" | awk '{ value[NR] = $1 } END { print value[int((NR + 1) / 2)] }'; }
+node_usec() { awk '/^usage_usec/ { print $2 }' "$(findmnt -nf -t cgroup2 -o TARGET)/daemon/cpu.stat"; }
+is_idle() { [[ -z $(qselect -s QRE) && -z $(ls /var/spool/torque/mom_priv/jobs) ]]; }
+
+# cost JOBS SCRIPT PIECES: milliseconds for each of the PIECES that those jobs come to.
+cost() {
+  local before
+  before=$(node_usec)
+  as-user qsub -t "1-$1" -S /bin/sh -d / -o /dev/null -e /dev/null <<<"$2" >/dev/null
+  wait_until 300 is_idle
+  awk "BEGIN { print ($(node_usec) - $before) / 1000 / $3 }"
+}
+
+for _ in 1 2 3; do
+  for side in stock ours; do
+    if [[ $side == ours ]]; then cputally setup torque; else cputally setup torque --remove; fi >/dev/null
+    cluster-call torque_restart_mom 1
+    cost 16 true 16 >>$side.job
+    # shellcheck disable=SC2016
+    cost 1 'for i in $(seq 40); do pbsdsh true; done' 40 >>$side.task
+  done
+done
+(($(grep -c '"final"' /var/log/cputally/journal.jsonl) == 3 * 17)) || die "some jobs were not measured"
+
+# row WHAT KIND TARGET
+row() {
+  awk -v what="$1" -v a="$(median "ours.$2")" -v b="$(median "stock.$2")" -v target="$3" \
+    'BEGIN { printf "%s\t%.1f ms\twithout cputally\t%.1f ms\t%+.1f ms\t%s\n", what, a, b, a - b, target }'
+}
+row 'a Torque job' job 'under 20 ms more'
+row 'a Torque TM task' task none

@@ -1,0 +1,5 @@
+if(CPUTALLY_FUZZ AND TARGET torque_program)
+  add_executable(fuzz_torque torque.cpp)
+  target_link_libraries(fuzz_torque PRIVATE torque_program)
+  target_link_options(fuzz_torque PRIVATE -fsanitize=fuzzer)
+endif()
