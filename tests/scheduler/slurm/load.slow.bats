@@ -10,16 +10,21 @@ descriptors_of_daemons() {
   for node in 1 2; do find "/proc/$(node-daemon pid $node)/fd" -mindepth 1 ! -lname 'socket:*' | wc -l; done
 }
 
+has_all_records() {
+  account_of many JobIDRaw,State,UserCPU,SystemCPU | grep '\.batch' | grep -v RUNNING >records
+  (($(wc -l <records) >= count))
+}
+
 setup_file() {
   enter_job_directory
   descriptors_of_daemons >descriptors
   # shellcheck disable=SC2016
   submit many 'exec cputally-workload $SLURM_JOB_ID.ledger daemon 0.02 0' --array "1-$count"
-  wait_until 1500 is_accounted many
+  wait_until 1500 has_left_queue many
+  wait_until 300 has_all_records
 }
 
 @test "every job has its figure" {
-  account_of many JobIDRaw,State,UserCPU,SystemCPU | grep '\.batch' >records
   assert_equal "$(grep -c '|COMPLETED|' records)" $count
   # Slurm alone would have a few milliseconds. A shell's start is all that the ledger lacks.
   awk -F'[| ]' '

@@ -1,7 +1,6 @@
 // A libcputally whose every call goes wrong in the way that FAULT names.
 #include <unistd.h>
 
-#include <csignal>
 #include <stdexcept>
 #include <string_view>
 
@@ -15,7 +14,7 @@ int misbehave() {
   if (kFault == "throwing") throw std::runtime_error("thrown by the stand-in");
   while (kFault == "hanging") pause();
   // Calling a library of another ABI is as good as a crash.
-  return std::raise(SIGSEGV);
+  __builtin_trap();  // unlike raise, no signal mask holds it back
 }
 
 }  // namespace
