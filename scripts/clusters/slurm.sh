@@ -74,7 +74,7 @@ EOF
 
 # Older releases must load a cgroup plugin even if they use none, and v1's asks nothing of the host.
 idle_cgroup_plugin() {
-  if [[ $(slurmd -V | cut -d' ' -f2) < 24.05 ]]; then echo cgroup/v1; else echo disabled; fi
+  if [[ $(slurmd -V) =~ \ 2[0-3]\. ]]; then echo cgroup/v1; else echo disabled; fi
 }
 
 cluster_configure() {
@@ -127,12 +127,15 @@ cluster_start_controller() {
 }
 
 cluster_node_daemon() {
-  local node=$1
+  local node=$1 sanitizer
   shift
   if [[ -n ${CLUSTER_SLURM_CONFIGLESS:-} ]] && ((node > 1)); then
     mount -t tmpfs -o mode=755 tmpfs /etc/slurm
     set -- --conf-server node1 "$@"
   fi
+  # A sanitizer's runtime must be the first library in slurmstepd. Slurm's own leaks are not ours.
+  sanitizer=$(ldd "$CPUTALLY_BUILD/lib/libcputally.so" | awk '/libasan/ { print $3 }')
+  [[ -z $sanitizer ]] || export LD_PRELOAD=$sanitizer ASAN_OPTIONS=detect_leaks=0
   exec slurmd -D "$@"
 }
 

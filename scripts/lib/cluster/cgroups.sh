@@ -20,6 +20,7 @@ make_subtree() {
   local old tree
   for old in "$1"/cluster-test.*; do
     if [[ -d $old ]] && ((EPOCHSECONDS - $(cut -d. -f2 <<<"${old##*/}") > 60)); then
+      # shellcheck disable=SC2094 # the descriptor is only a lock
       (flock --nonblock 9 && remove_cgroup_tree "$old") 2>/dev/null 9<"$old" || true
     fi
   done

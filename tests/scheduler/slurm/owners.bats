@@ -25,6 +25,7 @@ load slurm
 }
 
 @test "a job that holds the state's lock delays and loses nothing" {
+  # shellcheck disable=SC2016
   submit locker 'for file in /run/cputally /run/cputally/* /run/cputally/jobs/*; do
       flock --nonblock "$file" sleep 60 & done; exec burn stay 0 0' --nodelist node1
   await_ready locker

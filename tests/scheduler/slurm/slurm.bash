@@ -28,7 +28,7 @@ assert_left_to_slurm() {
 module_file() { find /run/cluster/upper/usr -name "$1" -path '*/cputally/*' -printf '/usr/%P\n'; }
 
 is_tidy() {
-  [[ -z $(cgroups_of_ours "$1" | grep '/cputally/') ]] &&
+  [[ $(cgroups_of_ours "$1") != */cputally/* ]] &&
     [[ -z $(find "/run/cluster/node$1/run/cputally" -path '*/jobs/*') ]]
 }
 

@@ -33,6 +33,7 @@ setup_file() { cputally setup slurm --print >/etc/slurm/plugstack.conf; }
   cputally setup slurm
   cputally doctor
   run_workloads
+  # shellcheck disable=SC2154 # from jobs.bash
   for workload in "${workloads[@]}"; do
     name=${workload%%:*}
     assert_exact "$name" "$([[ $name == threads ]] && echo 15 || echo 5)"
