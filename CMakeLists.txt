@@ -14,14 +14,13 @@ include(Compiler)
 include(Dependencies)
 include(Folders)
 
-add_subdirectory(core)
-foreach(folder cgroupv1 cgroupv2 node report admin plugin cli packaging)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+foreach(folder core cgroupv1 cgroupv2 node report admin plugin cli packaging)
+  add_subdirectory(${folder})
 endforeach()
 
 if(CPUTALLY_TESTS OR CPUTALLY_BENCHMARKS OR CPUTALLY_FUZZ)
   enable_testing()
   add_subdirectory(tests)
+else()
+  add_subdirectory(tests/support/workload)  # for the demo and scripts/cluster; never installed
 endif()
