@@ -1,5 +1,7 @@
 #include "node/census.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstring>
 #include <numeric>
@@ -25,6 +27,16 @@ bool counts_in_a_slot(const JobState& state) {
 }
 
 bool is_slot(const JobReader::Part& part) { return part.place.group.layout->is_reused(); }
+
+void enquire_of_slot(const RosterGroup& slot, JobInfo& info) {
+  static const auto machine_cores = static_cast<unsigned>(::sysconf(_SC_NPROCESSORS_ONLN));
+  if (auto own = facts_in_own_ads(slot.root, slot.group)) {
+    info.id = std::move(own->id);
+    info.name = std::move(own->name);
+    info.cores = own->cores;
+  }
+  if (!info.cores) info.cores = cores_in_weight(slot.root, slot.group.path, machine_cores);
+}
 
 bool is_listed_before(const JobInfo& a, const JobInfo& b) {
   if (a.scheduler != b.scheduler) return a.scheduler < b.scheduler;
@@ -133,7 +145,8 @@ void Census::enquire(Member& member) {
   for (const JobReader::Part& part : member.reader.parts()) {
     const JobGroup& group = part.place.group;
     const int root = part.place.root;
-    if (info.user.empty()) {
+    // A job's first process is root's for a moment.
+    if (info.user.empty() || (info.user == "root" && !member.reader.has_state())) {
       auto uid = owner_in_path(group);
       if (!uid && is_of_this_machine()) uid = owner_of_processes(root, group);
       if (uid) info.user = name_of_user(*uid);
@@ -141,13 +154,19 @@ void Census::enquire(Member& member) {
     if (group.layout->id == IdForm::sluid && info.id == group.id && is_of_this_machine()) {
       info.id = number_in_title(root, group).value_or(info.id);
     }
+    if (is_slot(part)) {
+      if (is_of_this_machine() && info.id == group.id) enquire_of_slot(part.place, info);
+      continue;
+    }
     if (!needs_cores || group.layout->is_ours() || counted_root.value_or(root) != root) continue;
     if (const auto cores = cores_in_cpuset(root, group.path)) {
       info.cores = info.cores.value_or(0) + *cores;
       counted_root = root;
     }
   }
-  --member.enquiries_left;
+  // A slot's starter may fetch files for a long time before the job's first process starts.
+  const bool awaits_job = info.user.empty() && std::ranges::any_of(member.reader.parts(), is_slot);
+  if (!awaits_job) --member.enquiries_left;
 }
 
 bool Census::read(Member& member) {

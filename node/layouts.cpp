@@ -184,6 +184,7 @@ std::string escape_name(std::string_view text) {
 }
 
 std::string unescape_name(std::string_view name, std::string_view mark) {
+  if (name.find(mark) == std::string_view::npos) return std::string(name);
   std::string text;
   while (!name.empty()) {
     unsigned char byte = 0;

@@ -1,31 +1,32 @@
 #include "node/live_job.h"
 
 #include <algorithm>
-#include <cstring>
 
-#include "node/discovery.h"
 #include "node/job_sources.h"
 
 namespace cputally {
 namespace {
-
-Usage with_gap(Usage usage, Gap gap) {
-  if (usage.gap == Gap::none) usage.gap = gap;
-  usage.quality = usage.gap == Gap::none ? Quality::running : Quality::partial;
-  return usage;
-}
 
 bool is_same_cgroup(const JobReader::Part& a, const JobReader::Part& b) {
   return a.place.version == b.place.version && a.source.inode == b.source.inode &&
          a.source.path == b.source.path;
 }
 
+bool is_gone(const Hierarchy& hierarchy, const Source& source) {
+  const auto inode = inode_of(hierarchy, source.path);
+  return inode ? *inode != source.inode : inode.error().code == ENOENT;
+}
+
 Source source_for(Cgroups& cgroups, const RosterGroup& place) {
-  Source source{place.version.value_or(CgroupVersion::v1), place.group.path, place.group.inode};
-  const Hierarchy* hierarchy = place.version ? cgroups.get(source.version) : nullptr;
+  const JobGroup& group = place.group;
+  Source source = place.stored != nullptr
+                      ? *place.stored
+                      : Source{place.version.value_or(CgroupVersion{}), group.path, group.inode};
   // A copy may lie on a file system whose listings give other numbers than stat does.
-  if (hierarchy != nullptr && (source.inode == 0 || !cgroups.is_live())) {
-    source.inode = inode_of(*hierarchy, source.path).value_or(0);
+  if (!place.version || (group.inode != 0 && cgroups.is_live())) return source;
+  if (const Hierarchy* hierarchy = cgroups.get(source.version)) {
+    if (place.stored == nullptr) source.inode = inode_of(*hierarchy, source.path).value_or(0);
+    source.is_lost |= is_gone(*hierarchy, source);
   }
   return source;
 }
@@ -41,6 +42,12 @@ bool may_have_lost_steps(const RosterEntry& entry) {
 }
 
 }  // namespace
+
+Usage with_gap(Usage usage, Gap gap) {
+  if (usage.gap == Gap::none) usage.gap = gap;
+  usage.quality = usage.gap == Gap::none ? Quality::running : Quality::partial;
+  return usage;
+}
 
 JobReader::JobReader(Cgroups& cgroups, RosterEntry entry)
     : cgroups_(&cgroups),
@@ -58,8 +65,8 @@ JobReader::JobReader(Cgroups& cgroups, RosterEntry entry)
   job_.identity = std::hash<std::string>()(key_ + job_.info.run);
   parts_.reserve(entry.groups.size());
   for (RosterGroup& place : entry.groups) {
-    const Source* stored = std::exchange(place.stored, nullptr);
-    Source source = stored != nullptr ? *stored : source_for(cgroups, place);
+    Source source = source_for(cgroups, place);
+    place.stored = nullptr;
     if (parts_.empty()) job_.identity += source.inode;
     parts_.push_back({std::move(place), std::move(source)});
   }
@@ -80,6 +87,7 @@ void JobReader::resume(JobReader& earlier) {
     if (const auto here = find_here(old); here != parts_.end()) {
       *here = std::move(old);
     } else if (old.source.was_read) {
+      old.source.is_lost = true;
       parts_.push_back(std::move(old));
     }
   }
@@ -101,6 +109,26 @@ void JobReader::mark(Gap gap, std::string_view why) {
   gap_text_ = why;
 }
 
+// Unlike a plugin's gauge, this has the cgroup's inode fresh from a walk, and need not check it.
+Status JobReader::update(Part& part) {
+  Source& source = part.source;
+  if (source.is_lost) return {};
+  if (!part.meter) {
+    const Hierarchy* hierarchy = cgroups_->get(source.version);
+    if (hierarchy == nullptr) return fail("its cgroup hierarchy is not mounted");
+    auto opened = hierarchy->open(source.path);
+    source.is_lost = !opened && is_gone(*hierarchy, source);
+    if (!opened) return source.is_lost ? Status() : pass(opened);
+    part.meter = std::move(*opened);
+  }
+  const auto reading = part.meter->read();
+  source.is_lost = !reading && reading.error().code == ENODEV;
+  if (!reading) return source.is_lost ? Status() : pass(reading);
+  source.counter.observe(*reading);
+  source.was_read = true;
+  return {};
+}
+
 // Groups of one hierarchy never hold each other, so they add up.
 JobReader::Sum JobReader::read_hierarchy(CgroupVersion version, size_t& spare_descriptors) {
   Sum sum;
@@ -108,12 +136,12 @@ JobReader::Sum JobReader::read_hierarchy(CgroupVersion version, size_t& spare_de
   for (Part& part : parts_) {
     if (part.place.version != version) continue;
     const Source& source = part.source;
-    const Status read = part.gauge.update(*cgroups_, part.source);
+    const Status read = update(part);
     const size_t needed = version == CgroupVersion::v1 ? 2 : 1;
     spare_descriptors += part.held;
     part.held = read && !source.is_lost && spare_descriptors >= needed ? needed : 0;
     spare_descriptors -= part.held;
-    if (part.held == 0) part.gauge = {};
+    if (part.held == 0) part.meter.reset();
 
     sum.has_living_part |= !source.is_lost;
     if (!read) {
@@ -160,47 +188,10 @@ bool JobReader::read(size_t& spare_descriptors) {
          std::ranges::none_of(parts_, counts_time);
 }
 
-void JobReader::read_steps() {
-  std::vector<LiveStep>& steps = job_.steps;
-  steps.clear();
-  const Hierarchy* hierarchy = cgroups_->get(counted_);
-  for (const Part& part : parts_) {
-    if (part.place.version != counted_ || hierarchy == nullptr) continue;
-    for (const StepGroup& group : find_steps(*hierarchy, part.place.group)) {
-      const auto reading = hierarchy->read(group.path);
-      if (!reading && cgroups_->is_live() && !inode_of(*hierarchy, group.path)) continue;
-      LiveStep& step = steps.emplace_back(LiveStep{group.step});
-      if (reading) step.usage = Usage{split(*reading)};
-      if (!reading) step.problem = reading.error().message;
-    }
-  }
-  std::ranges::sort(steps, [](const LiveStep& a, const LiveStep& b) {
-    return ::strverscmp(a.step.c_str(), b.step.c_str()) < 0;
-  });
-  // Several daemons on one host each have their share of a step.
-  std::vector<LiveStep> merged;
-  for (LiveStep& step : steps) {
-    if (merged.empty() || merged.back().step != step.step) {
-      merged.push_back(std::move(step));
-    } else if (std::optional<Usage>& sum = merged.back().usage; sum && step.usage) {
-      sum->time += step.usage->time;
-    } else if (sum) {
-      merged.back() = std::move(step);
-    }
-  }
-  for (const auto& [name, gap] : step_gaps_) {
-    const auto step = std::ranges::find(merged, name, &LiveStep::step);
-    if (step == merged.end()) continue;
-    if (auto& usage = step->usage) usage = with_gap(*usage, gap);
-    if (step->problem.empty()) step->problem = explain(gap);
-  }
-  steps = std::move(merged);
-}
-
 void JobReader::start_afresh() {
   for (Part& part : parts_) part.source.counter = Counter::starting_at(part.source.counter.last);
   highest_ = {};
-  job_.info.user.clear();
+  if (!has_state_) job_.info = {job_.info.scheduler, parts_.front().place.group.id};
   ++job_.identity;
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "node/gauge.h"
+#include "node/cgroups.h"
 #include "node/roster.h"
 
 namespace cputally {
@@ -24,6 +24,9 @@ struct LiveJob {
   uint64_t identity = 0;  // differs between runs, and for a cgroup made anew
   std::vector<LiveStep> steps;
 };
+
+// A running figure, which is a lower bound if it has a gap already or `gap` is one.
+Usage with_gap(Usage usage, Gap gap);
 
 class JobReader {
  public:
@@ -46,7 +49,7 @@ class JobReader {
   struct Part {
     RosterGroup place;
     Source source;
-    Gauge gauge;
+    std::unique_ptr<Meter> meter;
     size_t held = 0;  // descriptors
   };
   const std::vector<Part>& parts() const { return parts_; }
@@ -62,6 +65,7 @@ class JobReader {
     std::string problem;
     bool has_living_part = false;
   };
+  Status update(Part& part);
   Sum read_hierarchy(CgroupVersion version, size_t& spare_descriptors);
   std::string why_unmeasured() const;
 

@@ -2,6 +2,7 @@
 
 #include <pwd.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -47,6 +48,29 @@ bool any_step(int root, const JobGroup& group, const std::function<bool(const St
          });
 }
 
+// The rest of the first entry that starts with `start`.
+std::string_view entry_after(std::string_view entries, char separator, std::string_view start) {
+  while (!entries.empty()) {
+    const std::string_view entry = take_until(entries, separator);
+    if (entry.starts_with(start)) return entry.substr(start.size());
+  }
+  return {};
+}
+
+// A slot's cgroup may hold the starter, which is root's but acts as HTCondor's own user.
+std::optional<uid_t> owner_of_slot(int root, const std::string& path, pid_t& process) {
+  std::optional<uid_t> owner;
+  const PidTest is_really_a_users = [&](pid_t pid) {
+    const std::string status = pid > 0 ? read_proc(pid, "status").value_or("") : "";
+    std::string_view uids = entry_after(status, '\n', "Uid:\t");
+    owner = parse_number<uid_t>(take_until(uids, '\t'));
+    process = pid;
+    return owner.value_or(0) != 0;
+  };
+  int budget = kMostGroupsSearched;
+  return any_process_beneath(root, path, is_really_a_users, budget) ? owner : std::nullopt;
+}
+
 }  // namespace
 
 bool is_populated(int root, const std::string& path) {
@@ -57,6 +81,7 @@ bool is_populated(int root, const std::string& path) {
 }
 
 std::optional<uid_t> owner_of_processes(int root, const JobGroup& group) {
+  if (pid_t process = 0; group.layout->is_reused()) return owner_of_slot(root, group.path, process);
   std::optional<uid_t> owner;
   const PidTest is_a_users = [&](pid_t pid) {
     struct stat status {};
@@ -97,6 +122,36 @@ std::optional<std::string> number_in_title(int root, const JobGroup& group) {
     return any_first_process(root, child_path(parent_path(step.path), "slurm"), has_title);
   });
   return number;
+}
+
+std::optional<JobInfo> facts_in_own_ads(int root, const JobGroup& group) {
+  pid_t process = 0;
+  if (::geteuid() == 0 || owner_of_slot(root, group.path, process) != ::geteuid()) return {};
+  const std::string environment = read_proc(process, "environ").value_or("");
+  const auto ad_in = [&](std::string_view variable) {
+    return read_file(std::string(entry_after(environment, '\0', variable)), 1 << 20).value_or("");
+  };
+  const std::string job = ad_in("_CONDOR_JOB_AD=");
+  const auto cluster = parse_number<uint32_t>(entry_after(job, '\n', "ClusterId = "));
+  const auto member = parse_number<uint32_t>(entry_after(job, '\n', "ProcId = "));
+  if (!cluster || !member) return std::nullopt;
+  std::string_view name = entry_after(job, '\n', "JobBatchName = \"");
+  if (name.ends_with('"')) name.remove_suffix(1);
+  return JobInfo{
+      .id = concat(*cluster, '.', *member),
+      .name = std::string(name),
+      .cores = parse_number<uint32_t>(entry_after(ad_in("_CONDOR_MACHINE_AD="), '\n', "Cpus = "))};
+}
+
+std::optional<uint32_t> cores_in_weight(int root, const std::string& path, unsigned machine_cores) {
+  const auto number_in = [&](const char* file) {
+    return parse_number<uint32_t>(trim(read_file(path + file, 32, root).value_or("")));
+  };
+  auto weight = number_in("/cpu.weight");
+  // v2 refuses the weight of more than 100 cores, and then keeps its default of 100.
+  if (weight == 100U && machine_cores > 100) return std::nullopt;
+  if (!weight) weight = number_in("/cpu.shares");
+  return weight && *weight > 0 && *weight % 100 == 0 ? std::optional(*weight / 100) : std::nullopt;
 }
 
 std::optional<uint32_t> cores_in_cpuset(int root, const std::string& path) {

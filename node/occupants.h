@@ -1,5 +1,5 @@
-// What a job's cgroup and the processes in it tell about a job of which we keep no state. Nothing
-// comes from a process's environment, and the cost does not grow with the number of processes.
+// What a job's cgroup and the processes in it tell about a job of which we keep no state. The
+// cost does not grow with the number of processes.
 #pragma once
 
 #include <sys/types.h>
@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "node/job_state.h"
 #include "node/layouts.h"
 
 namespace cputally {
@@ -22,6 +23,13 @@ std::optional<uid_t> owner_of_processes(int root, const JobGroup& group);
 
 // The job's number, where its directory has another name and its step daemon's title tells it.
 std::optional<std::string> number_in_title(int root, const JobGroup& group);
+
+// For a job in a slot: its id, name and cores, from the ads that its environment names. Only if
+// it is the caller's own job, and never for root: the job can write both.
+std::optional<JobInfo> facts_in_own_ads(int root, const JobGroup& group);
+
+// For a job in a slot, to whose cgroup HTCondor gives a weight of 100 for each core.
+std::optional<uint32_t> cores_in_weight(int root, const std::string& path, unsigned machine_cores);
 
 // How many CPUs the group's own cpuset has.
 std::optional<uint32_t> cores_in_cpuset(int root, const std::string& path);

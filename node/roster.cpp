@@ -105,7 +105,6 @@ class Roster {
     if (holder == nullptr) holder = adopt(entry, state, source);
     if (holder == nullptr || holder->group.path != source.path) return;
     if (holder->group.inode == source.inode || holder->group.inode == 0) {
-      holder->group.inode = source.inode;
       holder->stored = &source;
     } else if (entry.gap == Gap::none) {
       entry.gap = Gap::cgroup_lost;

@@ -7,6 +7,7 @@
 
 #include "admin/program.h"
 #include "node/discovery.h"
+#include "node/occupants.h"
 
 namespace cputally::cli {
 namespace {
@@ -32,6 +33,9 @@ Status copy_counters(int root, const std::string& path, const std::string& into,
     if (depth == kDeepestCapture) break;
     // Reading the leaf that holds a job's processes could skew its final split.
     if (child.starts_with("run-") && path.find("cputally") != std::string::npos) continue;
+    // A copy cannot show that a slot stands idle.
+    const auto job = match_job(layouts_in(path), path, child);
+    if (job && job->layout->is_reused() && !is_populated(root, job->path)) continue;
     Status copied = copy_counters(root, child_path(path, child), into, depth + 1);
     if (!copied) return copied;
   }

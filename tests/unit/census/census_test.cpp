@@ -245,6 +245,19 @@ TEST_F(CensusTest, HoldsNoMoreDescriptorsThanAllowedAndStillReadsEveryJob) {
   EXPECT_EQ(open_files() - before, 4);
 }
 
+TEST(CoresInWeight, IsAHundredthOfItUnlessThatCouldBeTheDefault) {
+  const test::Tree tree{{"four/cpu.weight", "400\n"},
+                        {"one/cpu.weight", "100\n"},
+                        {"two/cpu.shares", "200\n"},
+                        {"unset/cpu.shares", "1024\n"}};
+  const auto cores = [&](const char* name, unsigned machine) {
+    return cores_in_weight(AT_FDCWD, tree.path(name), machine).value_or(0);
+  };
+  EXPECT_THAT((std::array{cores("four", 128), cores("one", 64), cores("one", 128), cores("two", 8),
+                          cores("unset", 8)}),
+              ElementsAre(4, 1, 0, 2, 0));
+}
+
 TEST(CountCpus, ReadsRangesAndRefusesTheRest) {
   EXPECT_EQ(count_cpus("0-3,8,10-11\n"), 7U);
   for (const char* list : {"", "\n", "3-1", "0-x", "a", "0,,1"}) {

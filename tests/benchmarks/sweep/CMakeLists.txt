@@ -1,0 +1,5 @@
+add_executable(sweep_benchmark sweep.cpp)
+target_link_libraries(sweep_benchmark PRIVATE node benchmark::benchmark_main)
+add_executable(sweep_crowd crowd.cpp)
+target_link_libraries(sweep_crowd PRIVATE node)
+add_executable(sweep_floor floor.c)
