@@ -34,7 +34,10 @@ Source source_for(Cgroups& cgroups, const RosterGroup& place) {
 // Our group for a job goes whenever the node runs none of its steps, and their time with it.
 bool may_have_lost_steps(const RosterEntry& entry) {
   const auto is_later_step = [](const JobState* state) {
-    return parse_number<uint32_t>(state->info.step).value_or(0) > 0;
+    // Slurm counts from 0, and Grid Engine from 1.HOST.
+    std::string_view step = state->info.step;
+    const auto number = parse_number<uint32_t>(take_until(step, '.'));
+    return number.value_or(0) > (step.empty() ? 0U : 1U);
   };
   const auto is_ours = [](const RosterGroup& each) { return each.group.layout->is_ours(); };
   return !entry.states.empty() && std::ranges::all_of(entry.states, is_later_step) &&

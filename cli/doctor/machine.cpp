@@ -135,7 +135,9 @@ Findings check_jobs() {
   size_t doubtful = 0;
   std::string example;
   for (const LiveJob* job : census->jobs()) {
-    if (job->usage && job->usage->quality == Quality::running) continue;
+    // Between two steps, and as it ends, a sound job loses its cgroup too.
+    const Gap gap = job->usage ? job->usage->gap : Gap::unreadable;
+    if (gap == Gap::none || gap == Gap::cgroup_lost) continue;
     if (doubtful++ == 0) example = concat(describe(job->info), ": ", job->problem);
   }
   const size_t count = census->jobs().size();

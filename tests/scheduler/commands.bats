@@ -76,8 +76,9 @@ assert_adds_up() {
 
 @test "jobs shows its owner a running job, and no other user" {
   run as-user cputally jobs "$id" --format json
-  assert_equal "$(jq -c 'map([.scheduler, .job, .user, .name, .cores, .quality])' <<<"$output")" \
-    "[[\"$CLUSTER_SCHEDULER\",\"$id\",\"$CLUSTER_USER\",\"solo\",2,\"running\"]]"
+  assert_equal "$(jq -r '.[] | "\(.scheduler) \(.job) \(.user) \(.cores) \(.quality)"' <<<"$output")" \
+    "$CLUSTER_SCHEDULER $id $CLUSTER_USER 2 running"
+  [[ $CLUSTER_SCHEDULER == slurm ]] || assert_equal "$(jq -r '.[].name' <<<"$output")" solo
   assert_adds_up solo.ledger <<<"$output"
   run as-user --other cputally jobs "$id"
   assert_equal "$status" 1

@@ -205,6 +205,16 @@ TEST_F(CensusTest, EndedAbandonedAndEarlierBootsJobsAreNotListed) {
   EXPECT_THAT(figures(), ElementsAre("4 1+0 running"));
 }
 
+TEST_F(CensusTest, JobWhoseEarlierStepsHereMayHaveTakenItsGroupAlongIsALowerBound) {
+  int id = 0;
+  for (const char* step : {"0", "1", "1.node2", "2.node2", "batch"}) {
+    v2(concat("cputally/any-", ++id), 1, 0);
+    store({.info = {"any", concat(id), step}});
+  }
+  EXPECT_THAT(figures(), ElementsAre("1 1+0 running", "2 1+0 partial", "3 1+0 running",
+                                     "4 1+0 partial", "5 1+0 running"));
+}
+
 TEST_F(CensusTest, DamagedStateMakesThatJobAloneALowerBound) {
   v2("cputally/slurm-1", 1, 0);
   v2("cputally/slurm-10", 2, 0);
