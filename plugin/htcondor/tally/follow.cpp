@@ -26,6 +26,8 @@ using namespace std::chrono_literals;
 constexpr std::chrono::milliseconds kLongestInterval = 15s;
 constexpr std::chrono::milliseconds kPatienceWhileRunning = 200ms;
 
+constexpr std::string_view kParallelUniverse = "11";
+
 std::string real_literal(double value) { return std::to_string(value); }
 
 // The quality goes last: the starter may pass on only the first few.
@@ -87,6 +89,11 @@ void follow_job(const Result<std::unique_ptr<Node>>& node, pid_t job) {
     return;
   }
   Earlier earlier = recall_earlier();
+  // Each node of a parallel job writes to the same attributes.
+  if (expression_of(ad, "JobUniverse") == kParallelUniverse &&
+      expression_of(ad, "MaxHosts") != "1") {
+    earlier.figure = {earlier.figure.time, Quality::partial, "it is one node's share"};
+  }
   Tally tally = begin_tally(**node, job);
   tell_stub(kReady);
   Attributes first = without_figure(ad, "");

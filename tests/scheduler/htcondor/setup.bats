@@ -68,7 +68,7 @@ write_site_wrapper() {
   write_site_wrapper later-wrapper
   echo 'USER_JOB_WRAPPER = /usr/bin/later-wrapper' >$site
   assert_equal "$(condor_config_val USER_JOB_WRAPPER)" /usr/bin/later-wrapper
-  run cputally doctor --quick
+  run cputally doctor --quick --format json
   [[ $status == 1 && $output == *USER_JOB_WRAPPER*"cputally setup htcondor"* ]]
   cputally setup htcondor
   submit later node1 'burn plain 0.2 0'
@@ -95,11 +95,11 @@ write_site_wrapper() {
 }
 
 @test "doctor passes both kinds of node, and names what would stop the figures" {
-  [[ $(cputally doctor --quick) == *"HTCondor makes a cgroup for each job"* ]]
-  [[ $(on-node 2 cputally doctor --quick) == *"cputally makes one for each slot"* ]]
+  [[ $(cputally doctor --quick --format json) == *"HTCondor makes a cgroup for each job"* ]]
+  [[ $(on-node 2 cputally doctor --quick --format json) == *"cputally makes one for each slot"* ]]
   echo 'ENABLE_CHIRP_DELAYED = False' >$site
   break_program /usr/libexec/cputally/htcondor-tally crashing
-  run cputally doctor --quick
+  run cputally doctor --quick --format json
   [[ $status == 1 && $output == *"htcondor-tally does not run"* && $output == *ENABLE_CHIRP_DELAYED* ]]
 }
 

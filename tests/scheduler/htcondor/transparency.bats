@@ -71,14 +71,21 @@ teardown_file() { remove_all_jobs; }
   done
 }
 
+# By a signal on node2, by the freezer on node1.
+is_suspended() {
+  [[ $(ps -o stat= -p "$(<"$1.ready")") == T* ]] ||
+    grep -qs 'frozen 1' "/sys/fs/cgroup$(sed -n 's/^0:://p' "/proc/$(<"$1.ready")/cgroup")/cgroup.events"
+}
+is_awake() { ! is_suspended "$1"; }
+
 @test "a job is suspended, continued and visited by condor_ssh_to_job, and keeps its figure" {
   for node in "${nodes[@]}"; do
     job=visited-$node
     wait_until 60 is_ready "$job"
     condor_suspend "$(id_of "$job")"
-    wait_until 60 has_event "$job" 010
+    wait_until 60 is_suspended "$job"
     condor_continue "$(id_of "$job")"
-    wait_until 60 has_event "$job" 011
+    wait_until 60 is_awake "$job"
     run as-user condor_ssh_to_job "$(id_of "$job")" 'hostname; exit 4'
     assert_equal "$status ${lines[-1]}" "4 $node"
     [[ $(queued "$job" CpuTallyQuality) != final ]]

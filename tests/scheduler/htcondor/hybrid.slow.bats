@@ -1,0 +1,9 @@
+#!/usr/bin/env bats
+# cluster: --cgroups hybrid
+load pool
+
+@test "on a hybrid host that lacks the hierarchies HTCondor wants, jobs get cgroups of ours" {
+  enter_job_directory
+  submit unwaited node1 'burn unwaited 0.5 0'
+  assert_figure recorded unwaited
+}
