@@ -75,7 +75,7 @@ done
 row 'a PBS job' "$(median ours.job)" 'an empty hook on the same events' "$(median empty.job)" \
   '"%+.0f%%", (a / b - 1) * 100' 'within 10%'
 
-enable_stock_hook
+enable_stock_hook ''
 cputally setup pbs >/dev/null
 cluster-call wait_until 120 pbs_hooks_arrived
 both=$(cost_of_job 8)

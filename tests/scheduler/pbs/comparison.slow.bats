@@ -12,14 +12,14 @@ setup() { enter_job_directory; }
   for run in stock ours; do
     [[ $run == stock ]] || enable_cputally
     install -d -o "$CLUSTER_USER" $run
-    cd $run
+    pushd $run
     submit_cases
     for name in "${names[@]}"; do
       await "$name"
       echo "$name $(ledger_seconds "$name.ledger") $(cput_seconds "$name") $(used "$name" cput_user)" \
         "$(used "$name" cput_sys)"
     done >../$run.rows
-    cd ..
+    popd
   done
   join --nocheck-order stock.rows ours.rows | awk '
     BEGIN { print "# | job | used: user + system | stock cput | cput_user + cput_sys | cput |" }

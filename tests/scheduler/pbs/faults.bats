@@ -42,7 +42,7 @@ teardown() { heal_faults; }
 
 @test "one node has no cputally, and the record shows it" {
   node=2 mount_on_node --bind /dev/null "$(realpath "$(installed_library)")"
-  submit_tasks half plain 0.3 0 "${two_nodes[@]}"
+  submit_tasks half plain 0.3 0 -lselect=2 -lplace=scatter
   await half
   assert_equal "$(attribute half Exit_status) $(used half cput_nodes)" '0 1'
   assert_that "$(used half cput_user) + $(used half cput_sys) < 0.4"

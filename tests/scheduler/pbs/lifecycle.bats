@@ -59,7 +59,7 @@ EOF
 }
 
 @test "pbs_attach adds a process that PBS did not start" {
-  submit_workload adopting halves 0.1 0 "${two_nodes[@]}"
+  submit_workload adopting halves 0.1 0 -lselect=2 -lplace=scatter
   await_ready adopting
   on-node 2 as-user setsid --wait pbs_attach -j "$(id_of adopting)" \
     cputally-workload "$PWD/adopting.ledger" plain 0.1 0.5

@@ -5,8 +5,6 @@
 load ../../support/cluster
 
 pbs_home=/var/spool/pbs
-# shellcheck disable=SC2034 # for the tests
-two_nodes=(-l select=2 -l place=scatter)
 
 on() { echo "-lselect=1:host=node$1"; }
 mom_priv() { echo "/run/cluster/node$1$pbs_home/mom_priv"; }

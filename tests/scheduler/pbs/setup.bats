@@ -30,7 +30,7 @@ teardown() { heal_faults; }
 
 # witness_epilogue NAME: prints all that the script saw of a job on two nodes, less what varies.
 witness_epilogue() {
-  submit "$1" "${two_nodes[@]}" -A physics -l walltime=100 -- /bin/sh -c 'echo job; exit 3'
+  submit "$1" -lselect=2 -lplace=scatter -A physics -l walltime=100 -- /bin/sh -c 'echo job; exit 3'
   await "$1"
   sed -E "s/^($(id_of "$1")|$1)$/same/; 5s/^[1-9][0-9]+$/session/
     /cput=/s/=[0-9:]+/=N/g" "/run/cluster/epilogue.$1"
@@ -86,7 +86,7 @@ witness_epilogue() {
 }
 
 @test "a running job shows its parts, summed over nodes, and is not yet called complete" {
-  submit_tasks running halves 0.1 0.7 "${two_nodes[@]}"
+  submit_tasks running halves 0.1 0.7 -lselect=2 -lplace=scatter
   await_ready running 2
   shows_half() { has_used running cput_sys && assert_that "$(used running cput_sys) > 0.5" 2>/dev/null; }
   wait_until 120 shows_half

@@ -27,7 +27,7 @@ assert_doubled() {
 }
 
 @test "its cgroups are read, and the parts add up to its cput, which ignores the factor" {
-  submit_tasks shared daemon 0.2 1 "${two_nodes[@]}"
+  submit_tasks shared daemon 0.2 1 -lselect=2 -lplace=scatter
   assert_exact shared 2
   assert_equal "$(cgroups_of_ours 1)$(cgroups_of_ours 2)$(our_lines shared 1)$(our_lines shared 2)" ''
   assert_journal_matches_ledger "$(id_of shared)" shared.ledger 2
