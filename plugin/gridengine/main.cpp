@@ -9,30 +9,24 @@
 
 #include <cstdio>
 #include <span>
+#include <string_view>
+#include <utility>
 
-#include "core/text.h"
 #include "plugin/gridengine/task/keeper.h"
 #include "plugin/gridengine/task/tally.h"
 
 int main(int argc, char** argv) {
-  using namespace cputally;
-  constexpr int kMeasuring = 64;
-  constexpr int kStandingAside = 65;
+  using namespace cputally::gridengine;
+  constexpr int kReady = 64;
 
   const std::span<char*> arguments(argv, argc);
-  const std::string_view mode = argc > 3 ? arguments[1] : "";
-  std::optional<std::string> config;
-  if (argc > 3 && *arguments[2] != '\0') config = arguments[2];
-
-  if (const auto keeper = mode == "begin" ? parse_number<pid_t>(arguments[3]) : std::nullopt) {
-    return gridengine::begin_task(config, *keeper) ? kMeasuring : kStandingAside;
-  }
-  if (mode == "keep" && argc > 4) {
-    const char* path = arguments[4];
-    arguments[4] = arguments[3];
-    gridengine::keep_shepherd(path, &arguments[4], [&, keeper = ::getpid()](pid_t shepherd) {
-      gridengine::end_task(config, keeper, shepherd);
-    });
+  const std::string_view mode = argc > 1 ? arguments[1] : "";
+  if (mode == "probe") return kReady;
+  if (mode == "keep" && argc > 4) {  // CONFIG NAME SHEPHERD [ARGUMENT...]
+    const Tally tally(::getpid(),
+                      *arguments[2] != '\0' ? std::optional(arguments[2]) : std::nullopt);
+    const char* path = std::exchange(arguments[4], arguments[3]);
+    keep_shepherd(path, &arguments[4], tally);
   }
   std::fputs("cputally-gridengine: Grid Engine starts this; see cputally setup --help\n", stderr);
   return 2;

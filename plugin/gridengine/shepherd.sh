@@ -11,17 +11,15 @@ directory=${PWD##*/active_jobs/}
 name=sge_shepherd-${directory%%.*}
 shopt -s execfail
 if [[ -n $program ]]; then
-  /usr/bin/timeout --signal=KILL 1.5 "$program" begin "$config" $$
+  /usr/bin/timeout --signal=KILL 1.5 "$program" probe
   status=$?
-  # 64 means measuring, and 65 standing aside. An empty file would exit with 0.
+  # Not 0, which an empty file would give.
   if ((status == 64)); then
     # shellcheck disable=SC2093 # with execfail
     exec "$program" keep "$config" "$name" "${shepherd[@]}"
   fi
-  if ((status != 65)); then
-    printf '%(%m/%d/%Y %T)T|  main|%s|W|cputally: job %s is not measured: %s\n' -1 \
-      "${HOSTNAME%%.*}" "$directory" "$program ended with status $status; run cputally doctor" \
-      >>"${PWD%/active_jobs/*}/messages"
-  fi
+  printf '%(%m/%d/%Y %T)T|  main|%s|W|cputally: job %s is not measured: %s\n' -1 \
+    "${HOSTNAME%%.*}" "$directory" "$program ended with status $status; run cputally doctor" \
+    >>"${PWD%/active_jobs/*}/messages"
 fi
 exec -a "$name" "${shepherd[@]}"

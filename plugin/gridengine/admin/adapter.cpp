@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "core/config.h"
-#include "plugin/gridengine/admin/complexes.h"
 #include "plugin/gridengine/admin/setup.h"
 
 namespace cputally::gridengine {
@@ -54,9 +53,7 @@ std::vector<Finding> findings(const admin::Context& context) {
 
   std::vector<Finding> found{check_setup(*site, context)};
   if (!site->runs_jobs) return found;
-  if (const auto host = site->cell.qconf({"-se", site->cell.host});
-      found.front().verdict == Verdict::ok && host &&
-      host->find(non_job_complex(0)) == std::string::npos) {
+  if (found.front().verdict == Verdict::ok && !site->has_our_loads()) {
     found.push_back({Verdict::warning,
                      "the qmaster has no load from our sensor; it comes two load reports after "
                      "setup, or after the last job that is not measured"});

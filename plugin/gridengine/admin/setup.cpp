@@ -134,6 +134,12 @@ Status plan_complex_removal(Plan& plan, const Site& site) {
     plan.notes.emplace_back("The complexes stay until this has run on every execution host.");
     return {};
   }
+  // The qmaster keeps a complex for as long as a host has a value for it.
+  if (site.has_our_loads()) {
+    plan.notes.emplace_back(
+        "The complexes can go once the sensor has stopped: run this again after two load reports.");
+    return {};
+  }
   plan.changes.push_back({concat("delete the complexes ", kComplexPrefix, '*'), [cell = site.cell] {
                             return edit_complexes(
                                 cell, [](Settings& all) { std::erase_if(all, is_our_complex); });

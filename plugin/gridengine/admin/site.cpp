@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/file.h"
+#include "plugin/gridengine/admin/complexes.h"
 
 namespace cputally::gridengine {
 
@@ -44,6 +45,11 @@ Result<Site> Site::survey(const Cell& cell) {
   if (!memory && memory.error().code != ENOENT) return pass(memory);
   site.host.memory = parse_settings(memory.value_or(""));
   return site;
+}
+
+bool Site::has_our_loads() const {
+  const Settings state = parse_settings(cell.qconf({"-se", cell.host}).value_or(""));
+  return setting(state, "load_values").value_or("").find(kComplexPrefix) != std::string::npos;
 }
 
 }  // namespace cputally::gridengine

@@ -17,6 +17,9 @@ struct Site {
 
   static Result<Site> survey(const Cell& cell);
 
+  // Whether the qmaster has values from this host's sensor.
+  bool has_our_loads() const;
+
   std::string memory_file() const { return host.folder + "/before"; }
 };
 

@@ -1,11 +1,14 @@
 #include "plugin/gridengine/task/keeper.h"
 
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <chrono>
 #include <csignal>
+#include <functional>
 
 #include "plugin/gridengine/task/spool.h"
 
@@ -38,21 +41,63 @@ bool exits_in_time(pid_t child) {
   return true;
 }
 
-// Whatever the work does, the task's end is reported.
-void run_apart(const std::function<void()>& work) {
+// Whatever the work does, the task goes on. False if it said so, crashed or overran.
+bool run_apart(const char* step, const std::function<bool()>& work) {
   const pid_t child = ::fork();
-  if (child == 0) {
-    work();
-    ::_exit(0);
-  }
+  if (child == 0) ::_exit(work() ? 0 : 1);
   int status = 0;
   if (child > 0 && !exits_in_time(child)) {
     ::kill(child, SIGKILL);
-  } else if (child > 0 && ::waitpid(child, &status, 0) == child && status == 0) {
-    return;
+  } else if (child > 0 && ::waitpid(child, &status, 0) == child && WIFEXITED(status)) {
+    return status == 0;
   }
   log_to_execd(LogLevel::warning,
-               "a task's final reading failed or took too long; run cputally doctor");
+               concat("a task's ", step, " crashed or took too long; run cputally doctor"));
+  return false;
+}
+
+[[noreturn]] void become_shepherd(const char* path, char* const* arguments, const sigset_t& mask) {
+  ::sigprocmask(SIG_SETMASK, &mask, nullptr);
+  // Like sge_execd's own call, this runs a script that has no #! line.
+  ::execvp(path, arguments);
+  log_to_execd(LogLevel::error, fail_errno("cannot start ", path).value().message);
+  ::_exit(1);
+}
+
+// A child that is in the task's cgroup before it calls `start`; nothing if that cannot be had.
+std::optional<pid_t> start_measured(const Tally& tally, const std::function<void()>& start) {
+  std::array<int, 2> gate{};
+  if (::pipe2(gate.data(), O_CLOEXEC) != 0) return std::nullopt;
+  const pid_t child = ::fork();
+  if (child == 0) {
+    ::close(gate[1]);
+    char go = 0;
+    if (::read(gate[0], &go, 1) == 1) start();
+    ::_exit(1);
+  }
+  const bool began = child > 0 && run_apart("first reading", [&] { return tally.begin(child); }) &&
+                     ::write(gate[1], "", 1) == 1;
+  for (const int end : gate) ::close(end);
+  if (began) return child;
+  if (child > 0) {
+    ::kill(child, SIGKILL);
+    ::waitpid(child, nullptr, 0);
+  }
+  return std::nullopt;
+}
+
+void relay_signals(pid_t shepherd, const sigset_t& all, const Tally& tally) {
+  const unsigned sample_seconds = Tally::needs_samples(shepherd) ? 120 : 0;
+  ::alarm(sample_seconds);
+  while (!has_exited(shepherd)) {
+    const int signal = ::sigwaitinfo(&all, nullptr);
+    if (signal == SIGALRM) {
+      run_apart("sample", [&] { return tally.sample(), true; });
+      ::alarm(sample_seconds);
+    } else if (signal > 0 && signal != SIGCHLD) {
+      ::kill(shepherd, signal);
+    }
+  }
 }
 
 [[noreturn]] void end_like(int status) {
@@ -70,8 +115,7 @@ void run_apart(const std::function<void()>& work) {
 
 }  // namespace
 
-void keep_shepherd(const char* path, char* const* arguments,
-                   const std::function<void(pid_t)>& afterwards) {
+void keep_shepherd(const char* path, char* const* arguments, const Tally& tally) {
   sigset_t all;
   sigset_t inherited;
   sigfillset(&all);
@@ -80,23 +124,14 @@ void keep_shepherd(const char* path, char* const* arguments,
   // As the shepherd does, so that signals for the daemon's group spare the job.
   ::setpgid(0, 0);
 
-  // With no room for one more process, this one becomes the shepherd and the task goes uncorrected.
-  const pid_t shepherd = ::fork();
-  if (shepherd <= 0) {
-    ::sigprocmask(SIG_SETMASK, &inherited, nullptr);
-    // Like sge_execd's own call, this runs a script that has no #! line.
-    ::execvp(path, arguments);
-    log_to_execd(LogLevel::error, fail_errno("cannot start ", path).value().message);
-    ::_exit(1);
-  }
+  const auto shepherd = start_measured(tally, [&] { become_shepherd(path, arguments, inherited); });
+  if (!shepherd) become_shepherd(path, arguments, inherited);
 
-  while (!has_exited(shepherd)) {
-    const int signal = ::sigwaitinfo(&all, nullptr);
-    if (signal > 0 && signal != SIGCHLD) ::kill(shepherd, signal);
-  }
-  run_apart([&] { afterwards(shepherd); });
+  relay_signals(*shepherd, all, tally);
+  // Before it is reaped, while /proc still shows its cgroup.
+  run_apart("final reading", [&] { return tally.end(*shepherd), true; });
   int status = 0;
-  ::waitpid(shepherd, &status, 0);
+  ::waitpid(*shepherd, &status, 0);
   end_like(status);
 }
 

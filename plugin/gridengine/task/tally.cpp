@@ -62,10 +62,10 @@ Status record_task(const Task& task) {
 
 }  // namespace
 
-bool begin_task(const std::optional<std::string>& config, pid_t keeper) {
-  const auto task = open_task(config, keeper);
+bool Tally::begin(pid_t shepherd) const {
+  const auto task = open_task(config_, keeper_);
   if (task && !task->node->is_included()) return false;
-  const Status attached = task ? task->job->attach(keeper) : pass(task);
+  const Status attached = task ? task->job->attach(shepherd) : pass(task);
   if (attached) return true;
   log_to_execd(LogLevel::error, attached.error().message);
   if (task) {
@@ -75,8 +75,18 @@ bool begin_task(const std::optional<std::string>& config, pid_t keeper) {
   return false;
 }
 
-void end_task(const std::optional<std::string>& config, pid_t keeper, pid_t dead_shepherd) {
-  const auto task = open_task(config, keeper);
+bool Tally::needs_samples(pid_t shepherd) {
+  const auto path = parse_membership(read_proc(shepherd, "cgroup").value_or(""), CgroupVersion::v1);
+  return path && enclosing_job(std::string_view(*path).substr(1), "gridengine");
+}
+
+void Tally::sample() const {
+  const auto task = open_task(config_, keeper_);
+  if (task && task->job->sample()) task->job->close();
+}
+
+void Tally::end(pid_t dead_shepherd) const {
+  const auto task = open_task(config_, keeper_);
   if (!task) return log_to_execd(LogLevel::error, task.error().message);
   if (task->job->sample() && has_left_our_group(*task, dead_shepherd)) {
     task->job->mark(Gap::left_cgroup);

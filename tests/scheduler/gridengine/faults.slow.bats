@@ -97,7 +97,19 @@ assert_survives_midway() {
 
 @test "a counter that is reset leaves the record alone" {
   configure_cputally <<<'hierarchy: v1'
-  assert_survives_midway counter-reset
+  submit "$job" -q all.q@node1 <<EOS
+(cputally-workload /dev/null plain 0.5 0 &) | cat
+(cputally-workload $PWD/$job.ledger halves 0.2 0 &) | cat
+EOS
+  await_ready "$job"
+  # Its own alarm would ask for a sample within two minutes.
+  kill -ALRM "$(pgrep -f "^$program keep .*-$(id_of "$job") ")"
+  is_sampled() { grep -qs '"read":true' /run/cputally/jobs/*; }
+  wait_until 30 is_sampled
+  inject_fault counter-reset
+  resume_job
+  assert_stock_figure "$job"
+  assert_equal "$(journal_lines "$(id_of "$job")" | jq -r .gap)" counter_reset
 }
 
 @test "a host that the configuration leaves out is left alone" {

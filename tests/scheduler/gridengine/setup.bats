@@ -120,9 +120,10 @@ teardown() { heal_faults; }
 
 @test "--remove then restores the site's configuration, and its folder can go" {
   cputally setup gridengine --remove
+  wait_until 60 sensor_is_gone
+  cputally setup gridengine --remove
   configuration | diff before -
   cputally setup gridengine --remove | grep -x 'Nothing to change.'
-  wait_until 60 sensor_is_gone
   rm -r "$stubs"
   submit last -q all.q@node1 <<<true
   await last
