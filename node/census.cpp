@@ -67,6 +67,8 @@ Census::Census(std::unique_ptr<Cgroups> cgroups, std::optional<std::string> boot
   if (boot_id) stored_.emplace(StateStore(options.state_directory), std::move(*boot_id));
 }
 
+bool Census::counts_every_job() const { return std::ranges::none_of(jobs_, &LiveJob::is_uncounted); }
+
 std::vector<std::string> Census::problems() const {
   return stored_ ? stored_->problems() : std::vector<std::string>();
 }
@@ -126,7 +128,7 @@ void Census::enrol() {
     spare_descriptors_ -= reader.held_descriptors();
     const bool may_be_stale =
         reader.has_state() ? is_abandoned : std::ranges::all_of(reader.parts(), [](auto& part) {
-          return is_slot(part) || !part.place.version;
+          return is_slot(part) || part.place.group.layout->is_ours() || !part.place.version;
         });
     enquire(members_.emplace_back(
         Member{std::move(reader), may_be_stale && is_of_this_machine(), kEnquiries}));

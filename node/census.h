@@ -33,6 +33,8 @@ class Census {
 
   // By scheduler and id; valid until the next sweep.
   const std::vector<const LiveJob*>& jobs() const { return jobs_; }
+  // False while some job's time would be taken for non-job time.
+  bool counts_every_job() const;
   // State files that could not be read.
   std::vector<std::string> problems() const;
 

@@ -187,8 +187,9 @@ bool JobReader::read(size_t& spare_descriptors) {
     job_.problem = why_unmeasured();
   }
   const auto counts_time = [](const Part& part) { return part.place.version.has_value(); };
-  return has_state_ || v1.has_living_part || v2.has_living_part ||
-         std::ranges::none_of(parts_, counts_time);
+  const bool has_counter = std::ranges::any_of(parts_, counts_time);
+  job_.is_uncounted = gap_ == Gap::attach_failed || (!has_counter && (!has_state_ || gap_ != Gap::none));
+  return has_state_ || v1.has_living_part || v2.has_living_part || !has_counter;
 }
 
 void JobReader::start_afresh() {

@@ -35,24 +35,21 @@ Leftovers find_leftovers(Node& node) {
   StoredJobs stored(*node.store(), node.boot_id());
   stored.refresh();
   found.unreadable = stored.problems();
-  std::set<std::string> claimed;
+  std::set<std::pair<std::string, std::string>> claimed;
   for (const JobState* state : stored.states()) {
     found.jobs += state->has_ended || !is_kept(*state) ? 1 : 0;
-    for (const Source& source : state->sources) {
-      claimed.insert({source.path, parent_path(source.path)});
-    }
+    claimed.emplace(state->info.scheduler, state->info.id);
   }
   for (const Hierarchy* hierarchy : node.cgroups().all()) {
     std::vector<std::string> paths;
     const auto jobs = find_jobs(*hierarchy, &paths).value_or(std::vector<JobGroup>());
     std::erase_if(paths, std::not_fn(is_transient_group));
     for (const JobGroup& job : jobs) {
-      const bool is_ours = job.layout->is_ours();
-      if (is_ours && !stored.is_damaged({job.scheduler, job.id})) paths.push_back(job.path);
+      if (!job.layout->is_ours() || claimed.contains({job.scheduler, job.id})) continue;
+      if (!stored.is_damaged({job.scheduler, job.id})) paths.push_back(job.path);
     }
     for (const std::string& path : paths) {
-      if (claimed.contains(path) || is_populated(hierarchy->root(), path)) continue;
-      found.groups.emplace(hierarchy, path);
+      if (!is_populated(hierarchy->root(), path)) found.groups.emplace(hierarchy, path);
     }
   }
   return found;

@@ -36,7 +36,9 @@ Result<int> write_metrics(const MetricsOptions& options) {
       output.value_or(has_state ? concat(kStateDirectory, "/metrics") : "");
   MetricsMemory memory(read_file(memory_path, kLargestMetricsFile).value_or(""),
                        read_boot_id().value_or(""));
-  const std::string text = exposition(census->jobs(), reading->so_far(), memory);
+  NodeUse node = reading->so_far();
+  if (!census->counts_every_job()) node.jobs.reset();
+  const std::string text = exposition(census->jobs(), node, memory);
 
   if (output) {
     const Status written = replace_file(*output, memory.encode() + text, 0644);

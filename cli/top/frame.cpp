@@ -35,15 +35,16 @@ void add_bar(FrameLine& line, const Bar& cores, double whole, size_t width, Disp
 }
 
 std::string history_text(const History& history, double whole, size_t width, bool unicode) {
-  constexpr std::array<std::string_view, 8> kBlocks{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-  constexpr std::string_view kAscii = "_.:-=+*#";
+  // Without the full block, which would run into the row above.
+  constexpr std::array<std::string_view, 7> kBlocks{"▁", "▂", "▃", "▄", "▅", "▆", "▇"};
+  constexpr std::string_view kAscii = "_.:-=*#";
   std::string text;
   for (const float cores : std::span(history).last(width)) {
     if (std::isnan(cores)) {
       text += ' ';
       continue;
     }
-    const size_t level = std::lround(std::min(cores / whole, 1.0) * 7);
+    const size_t level = std::lround(std::min(cores / whole, 1.0) * 6);
     text += unicode ? kBlocks[level] : kAscii.substr(level, 1);
   }
   return text + ' ';

@@ -61,7 +61,8 @@ class Watcher {
  public:
   Watcher(Census census, const TopOptions& options)
       : census_(std::move(census)),
-        load_(options.selection.cgroup_root),
+        cgroup_root_(options.selection.cgroup_root),
+        load_(cgroup_root_),
         pace_(options.delay_seconds) {
     utsname system{};
     ::uname(&system);
@@ -73,7 +74,12 @@ class Watcher {
     if (Status swept = census_.sweep(); !swept) return swept;
     const auto now = TopClock::now();
     activity_.observe(census_.jobs(), now);
-    load_.update();  // after a failure its figures are unknown, and show as that
+    // After a failure its figures are unknown, and show as that.
+    if (census_.counts_every_job()) {
+      load_.update();
+    } else {
+      load_ = LoadWatch(cgroup_root_);
+    }
     due_ = pace_.next(now);
 
     const time_t wall = std::time(nullptr);
@@ -100,6 +106,7 @@ class Watcher {
 
  private:
   Census census_;
+  std::optional<std::string> cgroup_root_;
   LoadWatch load_;
   Activity activity_;
   Pace pace_;

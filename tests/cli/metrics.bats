@@ -33,6 +33,14 @@ need_prometheus() {
   [[ $output != *seconds_total* && $output == *'jobid="7",quality="unknown"} 1'* ]]
 }
 
+@test "non-job time is unknown while a job runs outside every counter" {
+  v1_group fs/cpuacct 900000000000 80000 10000
+  assert_equal "$(cputally metrics --cgroup-root fs | value cputally_non_job)" 900
+  mkdir -p fs/freezer/slurm/uid_1000/job_7
+  assert_equal "$(cputally metrics --cgroup-root fs | value cputally_non_job)" ''
+  cputally top --cgroup-root fs -n 1 -d 0.1 | grep -E '^Non-job +- cores'
+}
+
 @test "no counter in the file falls when v1's tick ratio moves" {
   v1_group fs/cpuacct/torque/1.s 10000000000 1 0
   cputally metrics --cgroup-root fs --output m.prom

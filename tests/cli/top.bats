@@ -116,6 +116,19 @@ assert_restored() {
   done
 }
 
+@test "Ctrl-Z gives the terminal back until fg" {
+  terminal new-session -d -x 80 -y 24 'env HISTFILE= bash --norc' 3>&-
+  terminal send-keys "'$CPUTALLY_BUILD/bin/cputally' top --cgroup-root fs -d 0.2" Enter
+  await '3 idle'
+  terminal send-keys C-z
+  await Stopped
+  assert_equal "$(terminal display -p '#{alternate_on} #{cursor_flag}')" '0 1'
+  terminal send-keys fg Enter
+  await '3 idle'
+  terminal send-keys s
+  await sort:system
+}
+
 @test "it ends with its terminal even if it ignores the hang-up" {
   open_top --ignore-signal=HUP
   terminal kill-server
@@ -140,6 +153,22 @@ assert_restored() {
     awk '/^All jobs/ { print $3 } /^Non-job/ { print $2 } /^2.s/ { print $4 + $5 }' | xargs)
   assert_that "$job > 0.02 && $job < 1.1 && $other > 0.02 && ($all - $job) ^ 2 < 0.01"
   [[ ${lines[-1]} == 1.s*nobody*idle ]]
+}
+
+@test "real jobs that come and go leave no descriptor open and no row behind" {
+  start_node v2 || skip "needs root and cgroup2"
+  inside mkdir -p /sys/fs/cgroup/jobid/1.s
+  start_job login 0 sh -c 'echo $$ >pid; exec cputally top -d 0.1 >frames'
+  # shellcheck disable=SC2016 # for the inner shell
+  descriptors() { inside sh -c 'ls -l /proc/$(cat pid)/fd | grep -c "/jobid/[0-9]"'; }
+  holds() { [[ $(descriptors) == "$1" ]]; }
+  wait_until 30 holds 1
+  inside bash -c 'mkdir /sys/fs/cgroup/jobid/{2..50}.s'
+  wait_until 30 holds 50
+  inside bash -c 'rmdir /sys/fs/cgroup/jobid/{2..50}.s; mkdir /sys/fs/cgroup/jobid/7.s'
+  wait_until 30 holds 2
+  last_rows_are() { [[ $(tail -n 3 "$(node_file /run/work/frames)" | cut -c1-3 | xargs) == "$1" ]]; }
+  wait_until 30 last_rows_are 'JOB 1.s 7.s'
 }
 
 @test "it reads more jobs than it may open files" {

@@ -27,6 +27,7 @@ class CensusTest : public testing::Test {
     tree_.write("fs/unified/" + path + "/cpu.stat",
                 concat("usage_usec ", user_seconds + system_seconds, "000000\nuser_usec ",
                        user_seconds, "000000\nsystem_usec ", system_seconds, "000000\n"));
+    if (path.find("cputally") != std::string::npos) populate("unified/" + path);
   }
 
   void v1(const std::string& path, uint64_t nanos, int user_ticks, int system_ticks) {
@@ -193,10 +194,12 @@ TEST_F(CensusTest, JobThatCouldNotBeAttachedHasNoFigureAndSaysWhy) {
   EXPECT_THAT(sweep().at(0)->problem, HasSubstr("could not be put in a cgroup"));
 }
 
-TEST_F(CensusTest, EndedAbandonedAndEarlierBootsJobsAreNotListed) {
+TEST_F(CensusTest, EndedAbandonedOrphanedAndEarlierBootsJobsAreNotListed) {
   v2("cputally/pbs-1", 1, 0);
   v2("cputally/pbs-2", 1, 0);
   v2("cputally/pbs-4", 1, 0);
+  v2("cputally/pbs-5", 1, 0);
+  for (const char* id : {"2", "4", "5"}) populate(concat("unified/cputally/pbs-", id), false);
   populate("unified/cputally/pbs-4/run-1");
   store({.info = {"pbs", "1"}, .sources = {source("cputally/pbs-1")}, .has_ended = true});
   store({.info = {"pbs", "2"}, .keeper = dead_keeper(), .sources = {source("cputally/pbs-2")}});
