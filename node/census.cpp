@@ -67,7 +67,9 @@ Census::Census(std::unique_ptr<Cgroups> cgroups, std::optional<std::string> boot
   if (boot_id) stored_.emplace(StateStore(options.state_directory), std::move(*boot_id));
 }
 
-bool Census::counts_every_job() const { return std::ranges::none_of(jobs_, &LiveJob::is_uncounted); }
+bool Census::counts_every_job() const {
+  return std::ranges::none_of(jobs_, &LiveJob::is_uncounted);
+}
 
 std::vector<std::string> Census::problems() const {
   return stored_ ? stored_->problems() : std::vector<std::string>();

@@ -188,7 +188,8 @@ bool JobReader::read(size_t& spare_descriptors) {
   }
   const auto counts_time = [](const Part& part) { return part.place.version.has_value(); };
   const bool has_counter = std::ranges::any_of(parts_, counts_time);
-  job_.is_uncounted = gap_ == Gap::attach_failed || (!has_counter && (!has_state_ || gap_ != Gap::none));
+  job_.is_uncounted =
+      gap_ == Gap::attach_failed || (!has_counter && (!has_state_ || gap_ != Gap::none));
   return has_state_ || v1.has_living_part || v2.has_living_part || !has_counter;
 }
 

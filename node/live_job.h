@@ -20,8 +20,8 @@ struct LiveJob {
   JobInfo info;  // with no step; `user` is a login name, or a number where none is known
   std::optional<WallTime> start;
   std::optional<Usage> usage;
-  std::string problem;    // why there is no figure, or only a lower bound
-  uint64_t identity = 0;  // differs between runs, and for a cgroup made anew
+  std::string problem;        // why there is no figure, or only a lower bound
+  uint64_t identity = 0;      // differs between runs, and for a cgroup made anew
   bool is_uncounted = false;  // it has processes in no job's counter: their time passes for non-job
   std::vector<LiveStep> steps;
 };
