@@ -17,6 +17,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^1
   # g++ 12 reports an overlap inside std::string's operator+ that cannot happen (GCC bug 105329).
   add_compile_options(-Wno-restrict)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^11\\.")
+  # g++ 11 takes a buffer that is passed on as a std::span for one that is read.
+  add_compile_options(-Wno-maybe-uninitialized)
+endif()
 add_link_options(LINKER:--as-needed,--gc-sections,-z,relro,-z,now)
 if(CPUTALLY_WERROR)
   add_compile_options(-Werror)

@@ -14,9 +14,10 @@ namespace cputally::test {
 
 class Tree {
  public:
-  Tree(std::initializer_list<std::pair<std::string, std::string>> files = {})
-      : root_(std::filesystem::temp_directory_path() / "cputally-test-XXXXXX") {
+  Tree() : root_(std::filesystem::temp_directory_path() / "cputally-test-XXXXXX") {
     if (::mkdtemp(root_.data()) == nullptr) throw std::runtime_error("cannot create " + root_);
+  }
+  Tree(std::initializer_list<std::pair<std::string, std::string>> files) : Tree() {
     for (const auto& [name, content] : files) write(name, content);
   }
   Tree(const Tree&) = delete;
