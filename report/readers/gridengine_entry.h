@@ -10,7 +10,7 @@ namespace cputally::report {
 // clang-format off
 enum class GridField {
   other, queue, host, group, owner, name, job, account, submitted, start, end, wall, user, system,
-  slots, task, cpu, pe_task, count
+  slots, task, cpu, pe_task, environment, count
 };
 // As the JSON lines and qacct name them.
 inline constexpr Names<GridField> kGridFields = [] () consteval {
@@ -21,7 +21,7 @@ inline constexpr Names<GridField> kGridFields = [] () consteval {
       {"qsub_time", submitted}, {"submission_time", submitted}, {"start_time", start},
       {"end_time", end}, {"ru_wallclock", wall}, {"ru_utime", user}, {"ru_stime", system},
       {"slots", slots}, {"taskid", task}, {"task_number", task}, {"cpu", cpu},
-      {"pe_taskid", pe_task}, {"pe_task_id", pe_task}};
+      {"pe_taskid", pe_task}, {"pe_task_id", pe_task}, {"granted_pe", environment}};
 }();
 // clang-format on
 

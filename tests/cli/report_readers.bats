@@ -187,6 +187,14 @@ load report
   same "$(tac acct | picked '.total | [.jobs, .total_seconds, .efficiency]' --job 1)" '[1,100,0.25]'
 }
 
+@test "Grid Engine: qacct's unmarked tasks join their job, and a rerun does not" {
+  for start in 12:00:05 12:00:09 12:00:00 13:00:00; do
+    printf '%s\n' ===== 'qname        q' 'jobnumber    1' 'granted_pe   mpi' \
+      "start_time   Thu Jan  1 $start 2026" "end_time     Thu Jan  1 ${start:0:3}30:00 2026" 'cpu          2.5s'
+  done >listing
+  same "$(totals listing)" '[2,null,null,10,10]'
+}
+
 @test "a job number that has wrapped is another job" {
   { grid 1 1 0 1 && owner=bob grid 1 2 0 2 && submitted=$((noon - 500)) grid 1 4 0 4; } >acct
   same "$(rows acct --by job)" '[["1",1,4],["1",1,2],["1",1,1]]'

@@ -1,0 +1,12 @@
+if(NOT CPUTALLY_FUZZ)
+  return()
+endif()
+add_library(report_fuzzer OBJECT reader.cpp)
+target_link_libraries(report_fuzzer PUBLIC report)
+foreach(format pbs slurm htcondor gridengine journal)
+  # Compiled once; each target adds only its format's name.
+  file(CONFIGURE OUTPUT ${format}.c CONTENT "const char* const fuzzed_format = \"${format}\";\n")
+  add_executable(fuzz_report_${format} ${CMAKE_CURRENT_BINARY_DIR}/${format}.c)
+  target_link_libraries(fuzz_report_${format} PRIVATE report_fuzzer)
+  target_link_options(fuzz_report_${format} PRIVATE -fsanitize=fuzzer)
+endforeach()
