@@ -39,13 +39,16 @@ void handle_event(std::span<char*> words) {
     return;
   }
   const Event event{words[kHome], *script_pid, *mom_pid, *number, words.subspan(kJob)};
+  // One fault can show in several ways; together they make one line.
+  std::string news;
   const Log::Sink log = [&](LogLevel, const std::string& line) {
-    log_to_mom(event.home, printable(job), printable(line));
+    news += (news.empty() ? "" : " / ") + line;
   };
   Status handled;
   if (script.find("prologue") != std::string::npos) handled = prologue(event, log);
   if (script.find("epilogue") != std::string::npos) handled = epilogue(event, log);
   if (!handled) log(LogLevel::error, handled.error().message);
+  if (!news.empty()) log_to_mom(event.home, printable(job), printable(news));
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "admin/program.h"
 #include "plugin/torque/common/settings.h"
 #include "plugin/torque/program/events.h"
@@ -21,6 +23,22 @@ void set_comment(const Node& node, const Settings& settings, const std::string& 
   if (!set) node.log()(LogLevel::info, "job ", job, ": no comment: ", set.error().message);
 }
 
+// For a job without a run file: it was never measured, or that file is lost and a cgroup is left.
+void clear_up(const std::string& id, const Log::Sink& log) {
+  forget_run(id);
+  const auto node = Node::open({.log = log});
+  if (!node) return;  // the prologue has said why
+  const auto job = Job::open(**node, {.info = {.scheduler = kScheduler, .id = id}});
+  if (!job) return;
+  (*job)->sample();
+  if (std::ranges::none_of((*job)->state().sources, &Source::is_ours)) return;
+  (*job)->mark(Gap::state_lost);
+  log(LogLevel::warning,
+      concat(run_path(id), " is lost or damaged, so there is only a lower bound"));
+  (*job)->end();
+  (*job)->close();
+}
+
 }  // namespace
 
 Status epilogue(const Event& event, const Log::Sink& log) {
@@ -28,10 +46,9 @@ Status epilogue(const Event& event, const Log::Sink& log) {
   if (event.arguments.size() < At::count) return {};
   const std::string id = event.arguments[At::job];
   auto run = Run::load(id);
-  if (!run && (run.error().code == ENOENT || run.error().code == ENOTDIR)) return {};
   if (!run) {
-    forget_run(id);
-    return pass(run);
+    clear_up(id, log);
+    return {};
   }
   if (run->result) return {};
   // What a crash left of an earlier run, whose figure this one must not get.

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # cluster: --nodes 1 --cgroups v1
-# A node that mounts no cgroup2, as RHEL 8 does by default.
+# A node that mounts no cgroup2.
 
 load torque
 
@@ -20,13 +20,16 @@ EOF
   assert_recorded "$1" 15
 }
 
-@test "on pure v1, a job and its TM task are measured in a v2 group" {
-  measure unified
-  assert_equal "$(grep cputally unified.cgroup | cut -d : -f 1)" 0
-}
-
-@test "a site that asks for v1 gets them measured in a cpuacct group" {
+@test "on pure v1, a job and its TM task are measured in a cpuacct group" {
   configure_cputally <<<'hierarchy: v1'
   measure legacy
   grep cputally legacy.cgroup | grep -q cpuacct
+}
+
+# The default where cpuacct is mounted with cpu, as on RHEL 8.
+@test "on pure v1, they are measured in a v2 group that no mount shows" {
+  configure_cputally <<<'hierarchy: v2'
+  measure unified
+  assert_equal "$(grep cputally unified.cgroup | cut -d : -f 1)" 0
+  assert_equal "$(findmnt -n -t cgroup2)" ''
 }

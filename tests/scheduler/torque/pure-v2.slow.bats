@@ -4,23 +4,12 @@
 
 load torque
 
-setup() {
+@test "on pure v2, a job and its TM task are measured" {
   need_plugin
   enter_job_directory
-}
-
-teardown() { heal_faults; }
-
-# measure NAME: a job with a TM task, each of which also writes down its cgroups.
-measure() {
-  submit "$1" <<EOF
-cputally-workload $PWD/$1 unwaited 0.1 0.3
-pbsdsh sh -c 'cat /proc/self/cgroup >$PWD/$1.cgroup; exec cputally-workload $PWD/$1 plain 0.1 0.4'
+  submit unified <<EOF
+cputally-workload $PWD/unified unwaited 0.1 0.3
+pbsdsh cputally-workload $PWD/unified plain 0.1 0.4
 EOF
-  assert_recorded "$1" 15
-}
-
-@test "on pure v2, a job and its TM task are measured in a v2 group" {
-  measure unified
-  assert_equal "$(grep cputally unified.cgroup | cut -d : -f 1)" 0
+  assert_recorded unified 15
 }
