@@ -21,10 +21,12 @@ cluster_configure() {
   # PBS expects all of PostgreSQL's programs on PATH, where Debian does not put them.
   PATH=$PBS_EXEC/bin:$PBS_EXEC/sbin:$(printf '%s:' /usr/lib/postgresql/*/bin)$PATH
   rm -rf $pbs_home /etc/pbs.conf
+  # The default PBS_TMPDIR is the host's, where qsub's socket would serve other clusters too.
   cat >/etc/pbs.conf <<EOF
 PBS_EXEC=$PBS_EXEC
 PBS_HOME=$pbs_home
 PBS_SERVER=node1
+PBS_TMPDIR=/tmp
 PBS_START_SERVER=1
 PBS_START_SCHED=1
 PBS_START_COMM=1

@@ -1,3 +1,6 @@
+import os
+import subprocess
+
 from fixture import JOB, HookTest
 
 FINAL = "set\t%s\tcput_user=1500e-3\tcput_sys=250e-3\tcput_nodes=1\tcput=2" % JOB
@@ -80,10 +83,13 @@ class Faults(HookTest):
         self.assertEqual(self.end_job(), {})
         self.assert_logged_once("meter failed .No such file")
 
-    def test_a_hang_after_the_answer_keeps_the_answer(self) -> None:
-        self.meter("printf '%s\\nclosing\\t\\t\\n'; exec sleep 100" % FINAL)
+    def test_a_slow_journal_costs_neither_the_figures_nor_its_line(self) -> None:
+        journal = self.root / "journal"
+        os.mkfifo(journal)
+        self.meter("printf '%s\\nclosing\\t\\t\\n'; echo $$ >%s" % (FINAL, journal))
         self.assertEqual(self.end_job(), RECORD)
-        self.assert_logged_once("no answer in time$")
+        self.assert_logged_once("left to finish$")
+        self.assertRegex(subprocess.check_output(["cat", str(journal)], timeout=60), rb"^\d+$")
 
     def test_an_event_that_makes_no_sense_is_accepted(self) -> None:
         self.fire("execjob_unheard_of", [])

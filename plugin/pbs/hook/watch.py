@@ -19,6 +19,8 @@ CROWDING = 30.0
 
 def become(command: "List[str]", pipe: int) -> None:
     try:
+        # MoM kills a hook's process group, and a journal line may still be on its way.
+        os.setsid()
         # At launch the inherited streams are the job's output files.
         os.dup2(pipe, 1)
         os.dup2(pipe, 2)
@@ -69,6 +71,8 @@ def run(command: "List[str]") -> "Tuple[str, str]":
             fate = "crashed with signal %d" % os.WTERMSIG(status)
         elif status != 0:
             fate = "failed"
+    elif CLOSING in output:
+        fate = "is slow to write the journal, and is left to finish"
     else:
         # Not awaited: a process stuck in the kernel does not die.
         os.kill(child, SIGKILL)

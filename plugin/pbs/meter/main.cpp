@@ -1,6 +1,7 @@
 // The hook's way into the library. As a program of its own, it can crash or hang without taking the
 // hook with it, and it starts in a third of the time that Python needs to import ctypes.
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <vector>
@@ -76,6 +77,8 @@ bool serve(std::span<char*> words) {
 }  // namespace cputally::pbs
 
 int main(int argc, char** argv) {
+  // The hook does not wait for the journal, so nobody else would end a hang in it.
+  ::alarm(60);
   // At launch we inherit the job's limit on file sizes, which could cut a journal line short.
   const rlimit unlimited{RLIM_INFINITY, RLIM_INFINITY};
   ::setrlimit(RLIMIT_FSIZE, &unlimited);

@@ -23,6 +23,8 @@ descriptors() { for node in 1 2; do find "/proc/$(node-daemon pid $node)/fd" -ty
     assert_matches_ledger "$index.ledger" "$user" "$system"
   done <records
 
+  has_all_lines() { (($(cat "$(journal_of_node 1)" "$(journal_of_node 2)" | wc -l) >= 300)); }
+  wait_until 60 has_all_lines || grep -ah cputally: "$(node-log 1)" "$(node-log 2)"
   assert_equal "$(jq -sc '[length, (map(.job) | unique | length), (map(.quality) | unique)]' \
     "$(journal_of_node 1)" "$(journal_of_node 2)")" '[300,300,["final"]]'
   assert_equal "$(leftovers pbs-)" ''

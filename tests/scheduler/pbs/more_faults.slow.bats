@@ -10,7 +10,7 @@ teardown() { heal_faults; }
 
 @test "the library has another ABI" { survives library-wrong-abi 'ABI version 2, not 1'; }
 @test "the library throws" { survives library-throwing 'crashed with signal 6'; }
-@test "the configuration is unreadable" { survives config-unreadable 'CF: Is a directory'; }
+@test "the configuration is unreadable" { survives config-unreadable 'CF: not a regular file'; }
 @test "the configuration is enormous" { survives config-enormous 'limit'; }
 @test "the configuration is an alias bomb" { survives config-alias-bomb 'CF:[0-9]'; }
 @test "cgroups are read-only" { survives cgroups-read-only 'Read-only'; }
