@@ -18,7 +18,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^1
   add_compile_options(-Wno-restrict)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^11\\.")
-  # g++ 11 takes a buffer that is passed on as a std::span for one that is read.
+  # g++ 11 takes a buffer that a call is to fill for one that it reads.
   add_compile_options(-Wno-maybe-uninitialized)
 endif()
 add_link_options(LINKER:--as-needed,--gc-sections,-z,relro,-z,now)

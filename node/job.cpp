@@ -124,6 +124,10 @@ Status Job::find_sources(bool must_be_fresh) {
   auto found = search_sources(node_, job, must_be_fresh);
   if (!found) return pass(found);
   job.sources = std::move(*found);
+  for (const Source& source : job.sources) {
+    // Without its keeper, the group cannot be told from that of an earlier run.
+    if (source.is_ours() && source.leaf != leaf_name(job)) job.gap = Gap::state_lost;
+  }
   if (!job.sources.empty()) return {};
   if (job.gap != Gap::none) return Failure(not_measured(job.gap));
   return Failure(Error{"no process of it was seen on this node", kUnseen});

@@ -30,6 +30,17 @@ std::optional<Source> source_within(const Hierarchy& hierarchy, const JobGroup& 
   return group ? existing_source(hierarchy, group->path) : std::nullopt;
 }
 
+// A caller that does not know the keeper takes this run's leaf under any.
+std::optional<std::string> leaf_of_run(const Hierarchy& hierarchy, const std::string& path,
+                                       const JobState& state) {
+  const std::string wanted = leaf_name(state);
+  for (std::string& name : list_directory(path, EntryKind::directory, hierarchy.root())
+                               .value_or(std::vector<std::string>())) {
+    if (name == wanted || name.starts_with(wanted + '@')) return std::move(name);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Result<uint64_t> inode_of(const Hierarchy& hierarchy, const std::string& path) {
@@ -78,8 +89,8 @@ Result<std::vector<Source>> search_sources(Node& node, const JobState& state, bo
       if (!source || group.layout->is_reused()) continue;
       if (!group.layout->is_ours()) {
         theirs.push_back(*source);
-      } else if (inode_of(*hierarchy, child_path(source->path, leaf_name(state)))) {
-        source->leaf = leaf_name(state);
+      } else if (auto leaf = leaf_of_run(*hierarchy, source->path, state)) {
+        source->leaf = std::move(*leaf);
         source->origin = origin_of(group.path);
         ours.push_back(*source);
       }

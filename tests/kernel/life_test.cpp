@@ -115,6 +115,15 @@ TEST_P(RealCgroups, AJobIsFoundAgainWhenItsStateIsGoneButAnotherRunIsNot) {
   EXPECT_EQ(cgroup_of(burner.pid()), origin_);
 }
 
+TEST_P(RealCgroups, WithNeitherStateNorKeeperAJobIsClearedUpAsPartial) {
+  attached_to(open({.keeper_pid = ::getpid()}));
+  std::filesystem::remove_all(tree_.path("run"));
+  Job& job = open();
+  EXPECT_EQ(job.end().value().gap, Gap::state_lost);
+  job.close();
+  EXPECT_THAT(children("cputally"), IsEmpty());
+}
+
 TEST_P(RealCgroups, TheSweepTakesACrashedJobAndNeverALiveOneThoughItIsEmpty) {
   Burner& daemon = new_burner();
   attached_to(open({.info = {.id = "crashed"}, .keeper_pid = daemon.pid()})).burn(kShort);
