@@ -24,7 +24,8 @@ static void load_step_part(void) {
   const char* slash = strrchr(self.dli_fname, '/');
   const int folder_length = slash != NULL ? (int)(slash - self.dli_fname) : 0;
   snprintf(path, sizeof path, "%.*s/slurm_step.so", folder_length, self.dli_fname);
-  void* part = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  /* Our own libraries still bind at once. The C++ runtime need not resolve what we never call. */
+  void* part = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
   if (part != NULL) *(void**)&on_step_event = dlsym(part, "cputally_on_step_event");
   if (on_step_event == NULL) {
     slurm_error("cputally: %s; Slurm's own figures stand. Reinstall cputally on this node",

@@ -42,7 +42,7 @@ for ((round = 0; round < rounds; round++)); do
   for side in stock ours; do
     switch_to $side
     cpu=$(daemons_microseconds) start=$(microseconds)
-    as-user srun true
+    as-user srun --quiet true
     echo $(($(microseconds) - start)) >>$side.wall
     wait_until 30 has_no_steps
     echo $(($(daemons_microseconds) - cpu)) >>$side.cpu
@@ -62,9 +62,9 @@ for side in stock ours; do
   switch_to $side
   for ((round = 0; round < 5; round++)); do
     # shellcheck disable=SC2016
-    as-user srun sh -c 'sed -n "s/^VmRSS:\s*\([0-9]*\).*/\1/p" /proc/$PPID/status' >>$side.memory
+    as-user srun --quiet sh -c 'sed -n "s/^VmRSS:\s*\([0-9]*\).*/\1/p" /proc/$PPID/status' >>$side.memory
   done
-  LD_DEBUG=files as-user srun --export NONE /bin/true 2>&1 | grep -c 'calling init' >$side.objects
+  LD_DEBUG=files as-user srun --quiet --export NONE /bin/true 2>&1 | grep -c 'calling init' >$side.objects
   start=$(microseconds)
   as-user sbatch --quiet --array 1-500 --output /dev/null --wrap true
   wait_until 300 is_queue_empty

@@ -6,6 +6,8 @@
 
 #include <vector>
 
+#include "plugin/slurm/step/worker.h"
+
 namespace cputally::slurm {
 namespace {
 
@@ -50,13 +52,13 @@ Result<Identity> identify(spank_t spank) {
   return Identity{concat(job), step_name(step), concat(user), concat(group), cpus, tasks};
 }
 
-void look_up_names(Identity& identity, Worker& worker) {
+Identity with_names(const Identity& identity) {
   const auto named = std::make_shared<Identity>(identity);
   const auto look_up = [named] {
     replace_by_name(named->user, ::getpwuid_r, &passwd::pw_name);
     replace_by_name(named->group, ::getgrgid_r, &group::gr_name);
   };
-  if (worker.run(look_up, std::chrono::milliseconds(150))) identity = *named;
+  return Worker().run(look_up, std::chrono::milliseconds(250)) ? *named : identity;
 }
 
 }  // namespace cputally::slurm

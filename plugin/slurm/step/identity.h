@@ -6,7 +6,6 @@
 
 #include "core/result.h"
 #include "plugin/slurm/hooks.h"
-#include "plugin/slurm/step/worker.h"
 
 namespace cputally::slurm {
 
@@ -24,6 +23,6 @@ Result<Identity> identify(spank_t spank);
 
 // Turns them into names, unless the directory service would keep the job waiting. Call it only
 // after the tasks are forked: a child would inherit the locks of a lookup that is still under way.
-void look_up_names(Identity& identity, Worker& worker);
+Identity with_names(const Identity& identity);
 
 }  // namespace cputally::slurm

@@ -46,13 +46,15 @@ std::optional<Value> value_at(uintptr_t address) {
   return copy_from(address, &value, sizeof value) ? std::optional(value) : std::nullopt;
 }
 
-// The content of the xmalloc block at `address`; nothing if there is none.
-Words block_at(uintptr_t address) {
+// The content of the xmalloc block at `address`; nothing if there is none, or none of `length`
+// words.
+Words block_at(uintptr_t address, std::optional<size_t> length = std::nullopt) {
   if (address < kLargestBlock || address % sizeof address != 0) return {};
   const auto header = value_at<std::array<uintptr_t, 2>>(address - 2 * sizeof address);
   if (!header || (*header)[0] != kBlockMagic || (*header)[1] > kLargestBlock) return {};
   Words words(((*header)[1] + sizeof address - 1) / sizeof address);
-  return copy_from(address, words.data(), (*header)[1]) ? words : Words();
+  const bool fits = length.value_or(words.size()) == words.size();
+  return fits && copy_from(address, words.data(), (*header)[1]) ? words : Words();
 }
 
 // Word for word the same, but for pointers to arrays that are themselves the same.
@@ -104,7 +106,8 @@ Result<Record> Record::find(const void* spank, const Accounting& accounting) {
   std::vector<Record> found;
   for (size_t i = 0; i < step.size() && !fresh.empty(); ++i) {
     // A stale pointer may lead to the very memory that the twin was given.
-    if (step[i] == address_of(twin.get()) || !are_twins(fresh, block_at(step[i]))) continue;
+    if (step[i] == address_of(twin.get()) || !are_twins(fresh, block_at(step[i], fresh.size())))
+      continue;
     found.push_back({accounting, handle->step + i * sizeof step[i], step[i]});
   }
   if (found.size() == 1) return found.front();

@@ -54,7 +54,6 @@ class Step {
   bool call(std::function<int()> function);
 
   Worker worker_;
-  Worker directory_worker_;
   Identity identity_;
   std::optional<Record> record_;
   uint32_t exited_tasks_ = 0;
@@ -135,16 +134,16 @@ void Step::find_record(spank_t spank) {
 }
 
 bool Step::open_job() {
-  look_up_names(identity_, directory_worker_);
   return call([this] {
+    const Identity named = with_names(identity_);
     // Slurm tells no module of a requeue; the keeper is what tells one run from the next.
     const cputally_job_info info{.size = sizeof info,
                                  .scheduler = "slurm",
-                                 .id = identity_.job.c_str(),
-                                 .step = identity_.step.c_str(),
-                                 .user = identity_.user.c_str(),
-                                 .group = identity_.group.c_str(),
-                                 .cores = identity_.cpus,
+                                 .id = named.job.c_str(),
+                                 .step = named.step.c_str(),
+                                 .user = named.user.c_str(),
+                                 .group = named.group.c_str(),
+                                 .cores = named.cpus,
                                  .keeper_pid = ::getpid()};
     return cputally_job_open(node_, &info, &job_);
   });

@@ -115,9 +115,13 @@ static void threads(struct load load) {
   for (int i = 0; i < kThreads; ++i) pthread_join(started[i], NULL);
 }
 
+/* Most are all user or all system: a phase shorter than a tick has no split to measure. */
 static void children(struct load load) {
+  const double each = (load.user + load.system) / kShortChildren;
   for (int i = 0; i < kShortChildren; ++i) {
-    burn_in_child(share(load, kShortChildren));
+    const double user = load.user < each ? load.user : each;
+    load.user -= user;
+    burn_in_child((struct load){user, each - user});
     wait(NULL);
   }
 }
