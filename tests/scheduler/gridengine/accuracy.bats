@@ -23,7 +23,8 @@ setup_file() {
   qconf -Ap pe
   qconf -aattr queue pe_list summed all.q
   submit_workload limit stay 0.1 0.5 -l h_rt=12
-  submit_workload cancelled stay 0.8 0.2
+  # Detached, or the shell might collect it before it is killed itself.
+  submit cancelled <<<"(cputally-workload $PWD/cancelled.ledger stay 0.8 0.2 &) | cat"
   submit_workload plain plain 1 0.2
   submit_workload short plain 0.3 0
   submit_workload threads threads 0.2 1

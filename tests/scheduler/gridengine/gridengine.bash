@@ -15,7 +15,7 @@ submit() {
 
 # submit_workload NAME KIND USER SYSTEM [QSUB OPTION...]
 submit_workload() {
-  submit "$1" "${@:5}" <<<"exec cputally-workload $PWD/$1.ledger $2 $3 $4"
+  submit "$1" "${@:5}" <<<"cputally-workload $PWD/$1.ledger $2 $3 $4; exit"
 }
 
 id_of() { cat "$1.id"; }
