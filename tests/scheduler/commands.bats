@@ -23,9 +23,9 @@ submit_to_pbs() {
 }
 
 submit_to_torque() {
-  local place=node1:ppn=2
-  (($2 == 1)) || place=node1+node2
-  as-user qsub -N "$1" -j oe -o "$PWD/$1.out" -l "nodes=$place" "$1.sh"
+  local nodes=node1:ppn=2
+  (($2 == 1)) || nodes=node1+node2
+  as-user qsub -N "$1" -j oe -o "$PWD/$1.out" -l "nodes=$nodes" "$1.sh"
 }
 
 submit_to_gridengine() {
