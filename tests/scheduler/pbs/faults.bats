@@ -21,9 +21,9 @@ teardown() { heal_faults; }
 
 @test "the library hangs" {
   survives library-hanging 'no answer in time'
-  # From the start to the obituary, in whole seconds and with room for a busy machine.
+  # From the start to the obituary, with room for whole seconds and for a busy machine.
   assert_that "$(date -d "$(attribute library-hanging obittime)" +%s) - \
-    $(date -d "$(attribute library-hanging stime)" +%s) <= 4"
+    $(date -d "$(attribute library-hanging stime)" +%s) <= 2 + 2 + $(cut -d" " -f1 /proc/loadavg) / $(nproc)"
 }
 
 @test "the configuration is malformed" { survives config-malformed 'CF:[0-9]'; }

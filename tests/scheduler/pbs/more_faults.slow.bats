@@ -36,3 +36,28 @@ teardown() { heal_faults; }
   assert_exact tight
   assert_equal "$(attribute tight Exit_status) $(cat tight.out)" '3 done'
 }
+
+@test "a v1 counter is reset" {
+  [[ -d /sys/fs/cgroup/cpuacct ]] || skip 'this machine has no cpuacct hierarchy'
+  configure_cputally <<<'hierarchy: v1'
+  hand_config_to_mom
+  submit_script reset "$(on 1)" <<'EOF'
+cputally-workload $ledger.first plain 1.6 0
+cputally-workload $ledger halves 0.1 0; echo done; exit 3
+EOF
+  await_ready reset
+  inject_fault counter-reset
+  release reset
+  assert_unharmed reset 'lower bound'
+  assert_no_split reset
+}
+
+@test "descriptors are exhausted" {
+  meter=/usr/libexec/cputally/pbs-meter
+  cp $meter $meter.real
+  set_aside $meter
+  printf '#!/bin/sh\nexec prlimit --nofile=5 %s.real "$@"\n' $meter | install -m 755 /dev/stdin $meter
+  submit_witness exhausted plain
+  assert_unharmed exhausted 'Too many open files|Error 24'
+  assert_no_split exhausted
+}
