@@ -42,7 +42,7 @@ recorded() {
 }
 
 # Slurm's shortest limit is a minute, so the end is brought forward instead.
-reach_time_limit() { scontrol update JobId="$(id_of "$1")" EndTime=now; }
+reach_time_limit() { wait_until 30 scontrol update JobId="$(id_of "$1")" EndTime=now+1; }
 
 # The workloads that accounting is judged by, with what the demo calls them. Each is lopsided, so
 # that user and system cannot be swapped unnoticed.
