@@ -48,8 +48,9 @@ is_alarmed() { qselect -qs a -q "$1"; }
 @test "a threshold on one queue's load holds back a job in another" {
   submit_workload busy plain 1.5 0 -q all.q@node2
   wait_until 90 load_is node2 cputally_1m_all.q '> 0.01'
-  qconf -mattr queue load_thresholds cputally_1m_all.q=0.002 other.q@node2
-  on_heal qconf -purge queue load_thresholds other.q@node2
+  qconf -aattr queue load_thresholds cputally_1m_all.q=0.002 other.q@node2
+  qconf -aattr queue complex_values cputally_1m_all.q=0 other.q@node2
+  on_heal qconf -purge queue load_thresholds,complex_values other.q@node2
   wait_until 30 is_alarmed other.q@node2
   submit held -q other.q@node2 <<<true
   is_held_back() { qstat -j "$(id_of held)" | grep -q 'overloaded: cputally_1m_all.q='; }
@@ -82,6 +83,14 @@ is_alarmed() { qselect -qs a -q "$1"; }
   await unreported
   heal_faults
   wait_until 30 load_is node2 cputally_non_job_1m '>= 0'
+}
+
+@test "a hanging sensor holds no job back" {
+  stopped=$(sensor_pid)
+  kill -STOP "$stopped"
+  on_heal kill -CONT "$stopped"
+  submit unanswered -q all.q@node2 <<<true
+  await unanswered
 }
 
 @test "with no cgroups to read, the sensor goes on answering and says why once" {
