@@ -22,8 +22,8 @@ std::string group_key(const JobGroup& group) {
 void take_facts(RosterEntry& entry) {
   JobInfo& info = entry.info;
   // A step may have a name of its own; the batch script's is the job's.
-  std::ranges::stable_partition(entry.states,
-                                [](const JobState* state) { return state->info.step == "batch"; });
+  std::stable_partition(entry.states.begin(), entry.states.end(),
+                        [](const JobState* state) { return state->info.step == "batch"; });
   std::map<std::string_view, uint32_t> cores_by_daemon;
   for (const JobState* state : entry.states) {
     for (auto member : {&JobInfo::run, &JobInfo::user, &JobInfo::group, &JobInfo::account,
