@@ -3,7 +3,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 namespace cputally::torque {
 
@@ -12,10 +11,9 @@ namespace cputally::torque {
 constexpr const char* kRunDirectory = "/run/cputally/torque";
 
 // The plug-in starts `PROGRAM serve HOME` and asks it, a line each way:
-//   JOB poll|reap PID...   ->   NAME=VALUE...
+//   JOB TASK_PID...   ->   PID NAME=VALUE...
+// where PID is the task whose exit ends the job, or 0.
 constexpr const char* kServe = "serve";
-constexpr std::string_view kPoll = "poll";
-constexpr std::string_view kReap = "reap";
 
 // pbs_server never forgets a resource, so a figure is taken back by this value.
 constexpr const char* kUnknown = "unknown";

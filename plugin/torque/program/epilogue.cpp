@@ -67,9 +67,9 @@ Status epilogue(const Event& event, const Log::Sink& log) {
                .group = event.arguments[At::group],
                .account = event.arguments[At::account],
                .queue = event.arguments[At::queue],
-               .name = event.arguments[At::name]};
-  if (allocation.nodes != 0) info.nodes = allocation.nodes;
-  if (allocation.cores != 0) info.cores = allocation.cores;
+               .name = event.arguments[At::name],
+               .cores = allocation.known_cores(),
+               .nodes = allocation.known_nodes()};
   auto job = Job::open(**node, {.info = std::move(info)});
   if (!job) return pass(job);
 

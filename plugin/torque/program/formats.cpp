@@ -66,10 +66,14 @@ Allocation parse_exec_host(std::string_view hosts, uint32_t number) {
   return allocation;
 }
 
-uint32_t count_nodes(std::string_view node_file) {
+Allocation parse_node_file(std::string_view lines) {
+  const std::string_view first = lines.substr(0, lines.find('\n'));
   std::set<std::string_view> hosts;
-  while (!node_file.empty()) hosts.insert(take_until(node_file, '\n'));
-  return static_cast<uint32_t>(hosts.size());
+  uint32_t cores = 0;
+  while (!lines.empty()) {
+    if (*hosts.insert(take_until(lines, '\n')).first == first) ++cores;
+  }
+  return {static_cast<uint32_t>(hosts.size()), cores};
 }
 
 std::optional<Process> parse_process(std::string_view stat) {

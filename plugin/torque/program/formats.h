@@ -20,13 +20,20 @@ std::string_view job_attribute(std::string_view xml, std::string_view name);
 struct Allocation {
   uint32_t nodes = 0;
   uint32_t cores = 0;  // on the node asked for
+
+  std::optional<uint32_t> known_nodes() const {
+    return nodes != 0 ? std::optional(nodes) : std::nullopt;
+  }
+  std::optional<uint32_t> known_cores() const {
+    return cores != 0 ? std::optional(cores) : std::nullopt;
+  }
 };
 
 // From exec_host, "a/0-3,6+b/0+a/7", for node `number` of the job, which pbs_mom counts from 0.
 Allocation parse_exec_host(std::string_view hosts, uint32_t number);
 
-// The distinct hosts in a node file.
-uint32_t count_nodes(std::string_view node_file);
+// From a node file, which has a line for each core, for the job's first node.
+Allocation parse_node_file(std::string_view lines);
 
 struct Process {
   pid_t parent = 0;

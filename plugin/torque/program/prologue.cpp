@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "node/proc.h"
 #include "plugin/torque/common/mom_config.h"
 #include "plugin/torque/common/settings.h"
 #include "plugin/torque/program/events.h"
@@ -66,9 +67,13 @@ Status prologue(const Event& event, const Log::Sink& log) {
           .home = event.home,
           .job_file = std::filesystem::path(event.arguments[At::script]).replace_extension("JB"),
           .has_ticket = !settings.has_cgroups};
+  Allocation allocation;  // a sister learns it only after its prologue
   if (event.number == 0) {
     run.shell = event.mom;
-    run.nodes = count_nodes(read_file(concat(event.home, "/aux/", id), 64 << 20).value_or(""));
+    run.shell_parent =
+        parse_process(read_proc(run.shell, "stat").value_or("")).value_or(Process()).parent;
+    allocation = parse_node_file(read_file(concat(event.home, "/aux/", id), 64 << 20).value_or(""));
+    run.nodes = allocation.nodes;
   }
   auto job = Job::open(**node, {.info = {.scheduler = kScheduler,
                                          .id = id,
@@ -76,7 +81,9 @@ Status prologue(const Event& event, const Log::Sink& log) {
                                          .group = event.arguments[At::group],
                                          .account = event.arguments[At::account],
                                          .queue = event.arguments[At::queue],
-                                         .name = event.arguments[At::name]},
+                                         .name = event.arguments[At::name],
+                                         .cores = allocation.known_cores(),
+                                         .nodes = allocation.known_nodes()},
                                 .keeper_pid = run.is_first_node() ? run.shell : event.script,
                                 .keeper_path = run_path(id)});
   if (!job) return pass(job);

@@ -32,8 +32,9 @@ bool mom_has(const std::string& job, const Run& run) {
 std::string run_path(const std::string& job) { return concat(kRunDirectory, '/', job); }
 
 std::string Run::text() const {
-  return concat(program, '\n', home, '\n', kRunVersion, '\n', job_file, '\n', shell, '\n', nodes,
-                '\n', int{has_ticket}, '\n', int{is_recorded}, '\n', result ? *result + '\n' : "");
+  return concat(program, '\n', home, '\n', kRunVersion, '\n', job_file, '\n', shell, '\n',
+                shell_parent, '\n', nodes, '\n', int{has_ticket}, '\n', int{is_recorded}, '\n',
+                result ? *result + '\n' : "");
 }
 
 std::optional<Run> Run::parse(std::string_view text) {
@@ -45,11 +46,13 @@ std::optional<Run> Run::parse(std::string_view text) {
   if (line() != kRunVersion) return std::nullopt;
   run.job_file = line();
   const auto shell = parse_number<pid_t>(line());
+  const auto shell_parent = parse_number<pid_t>(line());
   const auto nodes = parse_number<uint32_t>(line());
   const auto has_ticket = parse_number<int>(line());
   const auto is_recorded = parse_number<int>(line());
-  if (!shell || !nodes || !has_ticket || !is_recorded) return std::nullopt;
+  if (!shell || !shell_parent || !nodes || !has_ticket || !is_recorded) return std::nullopt;
   run.shell = *shell;
+  run.shell_parent = *shell_parent;
   run.nodes = *nodes;
   run.has_ticket = *has_ticket != 0;
   run.is_recorded = *is_recorded != 0;

@@ -16,6 +16,7 @@ struct Run {
   std::string home;
   std::string job_file;     // pbs_mom's, JOB.JB
   pid_t shell = 0;          // on the job's first node only
+  pid_t shell_parent = 0;   // pbs_mom, or in an interactive job its child that serves the terminal
   uint32_t nodes = 0;       // known on the first node
   bool has_ticket = false;  // otherwise the cgroup is Torque's
   bool is_recorded = false;

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <iostream>
 #include <map>
 
@@ -18,10 +19,14 @@ namespace {
 constexpr std::chrono::milliseconds kTidyAfter(5'000);
 constexpr std::chrono::milliseconds kLeaveAfter(60'000);
 
+// pbs_mom asks about every job whenever any child of its exits.
+constexpr std::chrono::seconds kSaveEvery(10);
+
 struct Watched {
   pid_t shell = 0;
   std::unique_ptr<Job> job;
   std::map<pid_t, Process> tasks;  // as last seen
+  std::chrono::steady_clock::time_point next_save = std::chrono::steady_clock::now() + kSaveEvery;
   bool has_complained = false;
 
   // pbs_mom does not tell the plug-in its cput. This is what it is made of, and finer.
@@ -41,8 +46,11 @@ struct Watched {
     return {.total = total};
   }
 
-  // Never, for a pbs_mom that did not start it.
-  bool shell_has_exited() const { return tasks.contains(shell) && tasks.at(shell).has_exited; }
+  // The task whose exit ends the job; 0 for a pbs_mom that did not start it.
+  pid_t top_task(const Run& run) const {
+    if (tasks.contains(run.shell)) return run.shell;
+    return tasks.contains(run.shell_parent) ? run.shell_parent : 0;
+  }
 };
 
 class Server {
@@ -51,19 +59,22 @@ class Server {
 
   std::string answer(std::string_view question) {
     id_ = take_until(question, ' ');
-    const bool may_be_last = take_until(question, ' ') == kReap;
     auto run = Run::load(id_);
-    if (!run || !run->is_first_node()) return {};
+    if (!run || !run->is_first_node()) return "0";
     if (run->result) {
-      // Unless pbs_mom names another shell: then this is a rerun whose prologue failed.
-      const bool is_this_run = names_shell(question, run->shell);
       forget_run(id_);
-      return is_this_run ? *run->result : "";
+      // With a task at work, this is a rerun whose prologue has not replaced the file.
+      Watched now;
+      now.see(question);
+      const bool is_over =
+          std::ranges::all_of(now.tasks, [](const auto& task) { return task.second.has_exited; });
+      return is_over ? "0 " + *run->result : "0";
     }
-    const auto usage = measure(*run, may_be_last, question);
-    if (usage) return resources_of(*usage, factor_for(*node_, *run), run->nodes);
-    if (!std::exchange(watched_[id_].has_complained, true)) log(usage.error().message);
-    return {};
+    Watched& watched = watched_[id_];
+    const auto usage = measure(watched, *run, question);
+    if (!usage && !std::exchange(watched.has_complained, true)) log(usage.error().message);
+    return concat(watched.top_task(*run), ' ',
+                  usage ? resources_of(*usage, factor_for(*node_, *run), run->nodes) : "");
   }
 
   void tidy() {
@@ -74,11 +85,6 @@ class Server {
   size_t size() const { return watched_.size(); }
 
  private:
-  static bool names_shell(std::string_view pids, pid_t shell) {
-    return pids.empty() ||
-           concat(' ', pids, ' ').find(concat(' ', shell, ' ')) != std::string::npos;
-  }
-
   void log(const std::string& line) const { log_to_mom(home_, id_, printable(line)); }
 
   Status watch(Watched& watched, const Run& run) {
@@ -95,21 +101,24 @@ class Server {
     return {};
   }
 
-  Result<Usage> measure(Run& run, bool may_be_last, std::string_view pids) {
-    Watched& watched = watched_[id_];
+  Result<Usage> measure(Watched& watched, Run& run, std::string_view pids) {
     if (const Status open = watch(watched, run); !open) return pass(open);
     Job& job = *watched.job;
     const SchedulerFigure torques = watched.see(pids);
     const CpuTime brought = join::brought(ticket_of(id_));
-    if (!watched.shell_has_exited()) {
+    const pid_t top = watched.top_task(run);
+    if (top == 0 || !watched.tasks[top].has_exited) {
       auto usage = job.sample().map([&](Usage ours) {
         ours.time += brought;
         return reconcile(ours, torques);
       });
-      if (!may_be_last) job.close();  // keeps the sample, in case the cgroup is lost
+      if (const auto now = std::chrono::steady_clock::now(); now > watched.next_save) {
+        job.close();  // keeps the sample, in case the cgroup is lost
+        watched.next_save = now + kSaveEvery;
+      }
       if (!usage || usage->quality == Quality::partial) return usage;
       if (join::missed(ticket_of(id_))) usage->quality = Quality::partial;
-      if (may_be_last && usage->quality == Quality::running) usage->quality = Quality::final;
+
       return usage;
     }
 

@@ -2,14 +2,15 @@
 // out of the installation, and it needs nothing but the C++ runtime. Torque takes one plug-in
 // only: every call is passed on to the one that the site had.
 #include <dlfcn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include <climits>
 #include <map>
 #include <set>
 #include <sstream>
 
 #include "../common/protocol.h"
+#include "reaping.h"
 #include "reporter.h"
 
 using Resources = std::map<std::string, std::string>;
@@ -40,21 +41,22 @@ void pass_on(Arguments&... arguments) {
   if (theirs != nullptr) theirs(arguments...);
 }
 
-// pbs_mom calls us for every job and then reaps whatever has exited by then, and never calls again
-// for a job whose shell it has reaped. So any call before a reaping may be a job's last. One more
-// round follows if a child exits during that.
-bool is_about_to_reap() {
-  static std::chrono::steady_clock::time_point until;
-  const auto now = std::chrono::steady_clock::now();
-  siginfo_t child{};
-  ::waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT);
-  if (child.si_pid != 0) until = now + std::chrono::seconds(1);
-  return now < until;
+// A job that is still in its prologue may be over before pbs_mom has finished this round.
+void await_prologue(const std::set<pid_t>& tasks) {
+  if (tasks.size() != 1) return;
+  const auto shell = *tasks.begin();
+  char program[PATH_MAX];
+  char ours[PATH_MAX];
+  const ssize_t length =
+      ::readlink(("/proc/" + std::to_string(shell) + "/exe").c_str(), program, sizeof program);
+  hold_shell(shell, length > 0 && ::readlink("/proc/self/exe", ours, sizeof ours) == length &&
+                        std::equal(program, program + length, ours));
 }
 
 void report(const std::string& job, const std::set<pid_t>& tasks, Resources& used) {
   static auto* const reporter = new Reporter;
   if (::access((kRunDirectory + ("/" + job)).c_str(), F_OK) != 0) {
+    await_prologue(tasks);
     // The server may still hold the figure of the job's previous run.
     if (::access(kRunDirectory, F_OK) == 0) used.emplace("cput_nodes", "0");
     if (used.contains("cput_user") && used["cput_nodes"] == "0") {
@@ -62,19 +64,18 @@ void report(const std::string& job, const std::set<pid_t>& tasks, Resources& use
     }
     return;
   }
-  std::string question = job + ' ' + std::string(is_about_to_reap() ? kReap : kPoll);
+  std::string question = job;
   for (const pid_t task : tasks) question += ' ' + std::to_string(task);
-  const auto answer = reporter->ask(job, question + '\n');
-  if (!answer || answer->empty()) {
-    used["cput_user"] = used["cput_sys"] = kUnknown;
-    used["cput_nodes"] = "0";
-    return;
-  }
-  std::istringstream words(*answer);
+  std::istringstream words(reporter->ask(job, question + '\n').value_or(""));
+  used["cput_user"] = used["cput_sys"] = kUnknown;
+  used["cput_nodes"] = "0";
+  pid_t shell = 0;
+  words >> shell >> std::ws;
   for (std::string name, value;
        std::getline(words, name, '=') && std::getline(words, value, ' ');) {
     used[name] = value;
   }
+  if (shell > 0) hold_shell(shell, used["cput_nodes"] == "0" && used["cput_user"] != kUnknown);
 }
 
 }  // namespace

@@ -53,6 +53,7 @@ setup() {
   caught_up() { assert_matches_ledger cancelled "$(used cancelled cput_user)" "$(used cancelled cput_sys)"; }
   wait_until 60 caught_up 2>/dev/null
   is_in_state cancelled R
+  assert_equal "$(used cancelled cput_nodes)" 0
   as-user qdel "$(id_of cancelled)"
   assert_recorded cancelled
 }

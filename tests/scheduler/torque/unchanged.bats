@@ -102,6 +102,23 @@ EOF
   [[ ! -e $home/cputally ]]
 }
 
+@test "the site's resource plug-in still reports, beside ours" {
+  need_plugin
+  ours=$(ldd "$(command -v pbs_mom)" | awk '/libresource_plugin/ { print $3 }')
+  set_aside "${ours%/*}/site-${ours##*/}"
+  c++ -shared -fPIC -x c++ -o "${ours%/*}/site-${ours##*/}" - <<'EOF'
+#include <map>
+#include <set>
+#include <string>
+using Used = std::map<std::string, std::string>;
+void report_job_resources(const std::string&, const std::set<int>&, Used& used) { used["tea"] = "3"; }
+EOF
+  restart_mom 1
+  burn both plain 0.2 0.03
+  assert_recorded both 15
+  assert_equal "$(used both tea)" 3
+}
+
 @test "a site's prologue that exits 1 still aborts the job" {
   remove
   site_script prologue <<<$'#!/bin/sh\nexit 1'

@@ -48,7 +48,8 @@ TEST(TorqueFormats, AHostNamedTwiceIsOneNode) {
   EXPECT_EQ(first.nodes, 2U);
   EXPECT_EQ(first.cores, 6U);
   EXPECT_EQ(parse_exec_host("a/0-3,6+b/0+a/7", 1).cores, 1U);
-  EXPECT_EQ(count_nodes("a\na\nb\na\n"), 2U);
+  EXPECT_EQ(parse_node_file("a\na\nb\na\n").nodes, 2U);
+  EXPECT_EQ(parse_node_file("a\na\nb\na\n").cores, 3U);
 }
 
 TEST(TorqueFormats, AJobNameCannotPoseAsAnAttribute) {
