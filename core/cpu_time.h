@@ -11,7 +11,7 @@ using Nanos = std::chrono::duration<__int128, std::nano>;
 
 constexpr double to_seconds(Nanos time) { return static_cast<double>(time.count()) / 1e9; }
 constexpr Nanos from_seconds(double seconds) {
-  return Nanos(static_cast<__int128>(seconds * 1e9 + 0.5));
+  return Nanos((static_cast<__int128>(seconds * 2e9) + 1) / 2);  // to the nearest
 }
 
 struct CpuTime {
