@@ -18,6 +18,7 @@ constexpr off_t kJournalTail = off_t{64} * 1024;
 struct JournalledRun {
   std::string job;
   bool is_final;
+  bool is_due;  // to be recorded
   bool was_recorded;
   std::string gap;
 };
@@ -34,22 +35,25 @@ std::map<std::string, std::vector<JournalledRun>> latest_runs(std::string_view t
       const auto found = line.find(key);
       return found != line.end() && found->is_string() ? found->get<std::string>() : "";
     };
-    runs[text("scheduler")].push_back({text("job"), text("quality") == "final",
-                                       line.value("recorded", nlohmann::json()) == true,
-                                       text("gap")});
+    const bool is_final = text("quality") == "final";
+    const bool was_recorded = line.value("recorded", nlohmann::json()) == true;
+    // Not every scheduler has a place for the share of a job's other nodes.
+    const nlohmann::json nodes = line.value("nodes", nlohmann::json());
+    const bool is_due = is_final && (was_recorded || !nodes.is_number() || nodes <= 1);
+    runs[text("scheduler")].push_back({text("job"), is_final, is_due, was_recorded, text("gap")});
     ++count;
   }
   return runs;
 }
 
 Finding judge_runs(const std::string& scheduler, const std::vector<JournalledRun>& runs,
-                   const std::string& path) {
+                   const Config& config) {
   const size_t finals = std::ranges::count_if(runs, &JournalledRun::is_final);
   const size_t recorded = std::ranges::count_if(runs, &JournalledRun::was_recorded);
-  const auto newest_final = std::ranges::find_if(runs, &JournalledRun::is_final);
-  if (newest_final != runs.end() && !newest_final->was_recorded) {
+  const auto newest = std::ranges::find_if(runs, &JournalledRun::is_due);
+  if (config.correct_totals && newest != runs.end() && !newest->was_recorded) {
     return {Verdict::warning,
-            concat("the figure of ", scheduler, " job ", newest_final->job,
+            concat("the figure of ", scheduler, " job ", newest->job,
                    " is not in the scheduler's record; ", recorded, " of the latest ", runs.size(),
                    " are"),
             "cputally setup " + admin::shell_quoted(scheduler)};
@@ -61,13 +65,15 @@ Finding judge_runs(const std::string& scheduler, const std::vector<JournalledRun
             concat(runs.size() - finals, " of the latest ", runs.size(), ' ', scheduler,
                    " figures are lower bounds; job ", partial->job, ": ",
                    gap ? explain(*gap) : partial->gap),
-            concat("tail -n ", kLatestLines, ' ', admin::shell_quoted(path))};
+            concat("tail -n ", kLatestLines, ' ', admin::shell_quoted(config.journal_path))};
   }
   return {Verdict::ok, concat(recorded, " of the latest ", runs.size(), ' ', scheduler,
-                              " figures are in the scheduler's record")};
+                              " figures are in the scheduler's record",
+                              config.correct_totals ? "" : "; correct_totals is off")};
 }
 
-Findings judge_tail(const std::string& path, off_t size) {
+Findings judge_tail(const Config& config, off_t size) {
+  const std::string& path = config.journal_path;
   const auto file = open_file(path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW);
   if (!file) return {{Verdict::warning, file.error().message, "sudo cputally doctor"}};
   std::string tail(std::min(size, kJournalTail), '\0');
@@ -77,7 +83,7 @@ Findings judge_tail(const std::string& path, off_t size) {
 
   Findings found;
   for (const auto& [scheduler, runs] : latest_runs(tail)) {
-    found.push_back(judge_runs(scheduler, runs, path));
+    found.push_back(judge_runs(scheduler, runs, config));
   }
   if (found.empty()) found.push_back({Verdict::ok, path + ", no line yet"});
   return found;
@@ -105,7 +111,7 @@ Findings check_journal(const Config& config) {
              "findmnt --df --target " + admin::shell_quoted(parent_path(path))}};
   }
   if (!exists) return {{Verdict::ok, path + ", no line yet"}};
-  return judge_tail(path, status.st_size);
+  return judge_tail(config, status.st_size);
 }
 
 }  // namespace cputally::cli
