@@ -14,6 +14,9 @@ constexpr uint64_t mix(uint64_t hash, uint64_t more) {
   return hash ^ hash >> 32;
 }
 
+// Up to this length, two texts of one length and one hash are the same.
+constexpr size_t kLongestExact = 8;
+
 inline uint64_t hash_of(std::string_view text) {
   const auto load = [&]<class Word>(Word word, size_t at) {
     std::memcpy(&word, text.data() + at, sizeof word);

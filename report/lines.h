@@ -50,7 +50,7 @@ class Lines {
  private:
   // Files that were joined with cat have a byte-order mark in the middle too.
   static std::string_view cleaned(std::string_view text) {
-    if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+    if (text.starts_with('\xef') && text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
     while (!text.empty() && (text.back() == '\r' || text.back() == ' ')) text.remove_suffix(1);
     // A crash leaves NUL bytes where the lines before it should be.
     while (!text.empty() && (text[0] == ' ' || text[0] == '\0')) text.remove_prefix(1);

@@ -63,7 +63,10 @@ Row& Tally::find_or_add(std::string_view key, bool bare) {
     return slots_[at];
   };
   const size_t hash = hash_of(key);
-  Slot& slot = slot_for(hash, [&](const Slot& s) { return s.hash == hash && s.row->key == key; });
+  Slot& slot = slot_for(hash, [&](const Slot& s) {
+    return s.hash == hash &&
+           (key.size() <= kLongestExact ? s.row->key.size() == key.size() : s.row->key == key);
+  });
   if (slot.row != nullptr) return *slot.row;
   slot = {hash, &rows_.emplace_back(Row{.key = std::string(key), .bare = bare})};
   if (2 * rows_.size() > slots_.size()) {

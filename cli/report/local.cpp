@@ -46,6 +46,9 @@ std::vector<std::string> grid_engine_files() {
 }
 
 std::vector<std::string> sacct_command(const std::string& program, const Query& query) {
+  constexpr const char* kColumns =
+      "--format=JobID,JobIDRaw,User,Group,Account,Partition,State,Start,End,ElapsedRaw,AllocCPUS,"
+      "NNodes,NodeList,TotalCPU,UserCPU,SystemCPU,TRESUsageInTot,JobName";
   // sacct lists every job that was alive in the period; we keep those that ended in it. The unit
   // separator is in no job's name.
   const report::Moment first(std::chrono::days(2));
@@ -60,8 +63,7 @@ std::vector<std::string> sacct_command(const std::string& program, const Query& 
           "--starttime=" + calendar.spell(std::min(since, now) - std::chrono::hours(2)),
           "--endtime=" + calendar.spell(std::max(query.criteria.until.value_or(now), first) +
                                         std::chrono::hours(2)),
-          "--format=JobID,JobIDRaw,User,Group,Account,Partition,State,Start,End,ElapsedRaw,"
-          "AllocCPUS,NNodes,NodeList,TotalCPU,UserCPU,SystemCPU,TRESUsageInTot,JobName"};
+          kColumns};
 }
 
 // A year of records is too much to hold, so they are read as the program prints them. Its own

@@ -16,7 +16,7 @@ constexpr size_t kMostStrayColons = 64;
 bool numbers_fit(const Fields& fields, size_t shift) {
   const auto is_date = [&](size_t at) {
     const std::string_view text = fields[at + shift];
-    return text == "0" || (text.size() > 1 && is_digit(text.front()) && is_digit(text.back()));
+    return !text.empty() && is_digit(text.back()) && (text.size() > 1 || text[0] == '0');
   };
   const std::string_view priority = fields[kPriorityAt + shift];
   const std::string_view failed = fields[kFailedAt + shift];

@@ -49,7 +49,8 @@ void count_runs(const Ad& ad, Record& record, std::array<Share, 2>& shares) {
   const Cpu ours = ad_cpu(ad, our_user, our_system);
   const auto runs = parse_count(ad[starts]);
   // What a run left behind stays in the ad if the next one never reports.
-  const bool stale = !ad[our_run].empty() && !ad[shadows].empty() && ad[our_run] != ad[shadows];
+  const bool stale =
+      !ad[our_start].empty() && !ad[last_start].empty() && ad[our_start] != ad[last_start];
   const bool is_final = ad[our_quality].empty() || ad[our_quality] == "final";
   const bool use_ours =
       ours.total && !stale &&

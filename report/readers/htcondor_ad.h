@@ -11,7 +11,7 @@ namespace cputally::report {
 enum class AdKey {
   other, cluster, proc, global_id, status, owner, user, group, accounting_group, project,
   batch_name, command, host, request_cpus, provisioned_cpus, max_hosts, queued, first_start,
-  last_start, completed, entered_status, starts, shadows, our_run, our_quality, wall, last_wall,
+  last_start, completed, entered_status, starts, our_start, our_quality, wall, last_wall,
   committed, last_user, last_system, all_user, all_system, our_user, our_system, count
 };
 inline constexpr Names<AdKey> kAdKeys = [] () consteval {
@@ -28,7 +28,7 @@ inline constexpr Names<AdKey> kAdKeys = [] () consteval {
       {"LastRemoteWallClockTime", last_wall}, {"CommittedTime", committed},
       {"RemoteUserCpu", last_user}, {"RemoteSysCpu", last_system},
       {"CumulativeRemoteUserCpu", all_user}, {"CumulativeRemoteSysCpu", all_system},
-      {"NumShadowStarts", shadows}, {"CpuTallyRun", our_run}, {"CpuTallyQuality", our_quality},
+      {"CpuTallyStartDate", our_start}, {"CpuTallyQuality", our_quality},
       {"CpuTallyUserSeconds", our_user}, {"CpuTallySystemSeconds", our_system}};
 }();
 // clang-format on

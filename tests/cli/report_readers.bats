@@ -141,7 +141,7 @@ load report
   local both=('RemoteUserCpu = 4.0' 'RemoteSysCpu = 1.0' 'CpuTallySystemSeconds = 0.5')
   same "$(ad 1 "${both[@]}" 'CpuTallyUserSeconds = 4.0' 'CpuTallyQuality = "running"' | totals)" \
     '[1,4,1,5,0]'
-  same "$(ad 1 "${both[@]}" 'CpuTallyUserSeconds = 99.0' 'CpuTallyRun = 1' 'NumShadowStarts = 2' | totals)" \
+  same "$(ad 1 "${both[@]}" 'CpuTallyUserSeconds = 99.0' 'CpuTallyStartDate = 1' 'JobCurrentStartDate = 2' | totals)" \
     '[1,4,1,5,0]'
 }
 
