@@ -1,5 +1,6 @@
 #include "node/child.h"
 
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -13,40 +14,6 @@ namespace {
 
 constexpr int kNotFound = 127;
 constexpr int kNotRunnable = 126;
-
-// What the command must inherit from our caller and not from us.
-struct SignalState {
-  sigset_t mask;
-  struct sigaction on_child;
-
-  void restore() const {
-    ::sigaction(SIGCHLD, &on_child, nullptr);
-    ::sigprocmask(SIG_SETMASK, &mask, nullptr);
-  }
-};
-
-SignalState hold_back_signals() {
-  SignalState before{};
-  const sigset_t all = every_signal();
-  ::sigprocmask(SIG_SETMASK, &all, &before.mask);
-  // Were SIGCHLD ignored, the command's status would be thrown away.
-  const struct sigaction by_default {};
-  ::sigaction(SIGCHLD, &by_default, &before.on_child);
-  return before;
-}
-
-[[noreturn]] void become_command(const Launch& launch, int gate, const SignalState& signals) {
-  // SIGKILL cannot be passed on in any other way.
-  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (launch.own_session) ::setsid();
-  char go = 0;
-  if (::read(gate, &go, 1) != 1) ::_exit(kNotRunnable);
-  signals.restore();
-  (launch.search ? ::execvp : ::execv)(launch.arguments[0], launch.arguments);
-  const int code = errno;
-  ::send(gate, &code, sizeof code, MSG_NOSIGNAL);
-  ::_exit(exit_code_for(code));
-}
 
 void suffer(int signal) {
   sigset_t only;
@@ -68,6 +35,48 @@ bool is_news_of_a_child(const siginfo_t& signal) {
 
 }  // namespace
 
+// Until it execs, the child runs in our memory, as with posix_spawn: a copy takes time, and undoing
+// it would count as the command's time.
+struct Child::Cradle {
+  Launch launch;
+  int gate = -1;
+  int our_gate = -1;
+  // What the command must inherit from our caller and not from us.
+  sigset_t mask{};
+  struct sigaction on_child {};
+  // For a script without #!, execvp builds a new list of arguments here.
+  alignas(16) std::array<char, size_t{4} << 20> stack;
+
+  void hold_back_signals() {
+    const sigset_t all = every_signal();
+    ::sigprocmask(SIG_SETMASK, &all, &mask);
+    // Were SIGCHLD ignored, the command's status would be thrown away.
+    const struct sigaction by_default {};
+    ::sigaction(SIGCHLD, &by_default, &on_child);
+  }
+
+  void restore_signals() const {
+    ::sigaction(SIGCHLD, &on_child, nullptr);
+    ::sigprocmask(SIG_SETMASK, &mask, nullptr);
+  }
+
+  // It shares our errno, so nothing that can fail comes before we are waiting for it.
+  static int become_command(void* cradle) {
+    const Cradle& own = *static_cast<Cradle*>(cradle);
+    ::close(own.our_gate);
+    // SIGKILL cannot be passed on in any other way.
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (own.launch.own_session) ::setsid();
+    char go = 0;
+    if (::read(own.gate, &go, 1) != 1) return kNotRunnable;
+    own.restore_signals();
+    (own.launch.search ? ::execvp : ::execv)(own.launch.arguments[0], own.launch.arguments);
+    const int code = errno;
+    ::send(own.gate, &code, sizeof code, MSG_NOSIGNAL);
+    return exit_code_for(code);
+  }
+};
+
 Result<Child> Child::hold(const Launch& launch) {
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
@@ -76,16 +85,17 @@ Result<Child> Child::hold(const Launch& launch) {
   Child child;
   child.gate_ = Fd(ends[0]);
   const Fd far_end(ends[1]);
-  const SignalState signals = hold_back_signals();
-  child.pid_ = ::fork();
+  child.cradle_.reset(new Cradle);  // not make_shared, which would touch all of the stack
+  Cradle& cradle = *child.cradle_;
+  cradle.launch = launch;
+  cradle.gate = far_end.get();
+  cradle.our_gate = child.gate_.get();
+  cradle.hold_back_signals();
+  child.pid_ = ::clone(Cradle::become_command, cradle.stack.end(), CLONE_VM | SIGCHLD, &cradle);
   if (child.pid_ < 0) {
     const int code = errno;
-    signals.restore();
+    cradle.restore_signals();
     return fail_with(code, "cannot start ", launch.arguments[0]);
-  }
-  if (child.pid_ == 0) {
-    child.gate_ = Fd();
-    become_command(launch, far_end.get(), signals);
   }
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   if (!launch.own_session) child.witness_ = Witness::start({child.gate_.get(), far_end.get()});

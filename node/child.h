@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include <csignal>
+#include <memory>
 #include <optional>
 
 #include "core/cpu_time.h"
@@ -28,7 +29,7 @@ struct ChildExit {
 
 class Child {
  public:
-  // Forks a process that waits for `release`. From here on we hold back every signal for it, and
+  // Starts a process that waits for `release`. From here on we hold back every signal for it, and
   // adopt its tree's orphans. A failure leaves this process as it was.
   static Result<Child> hold(const Launch& launch);
 
@@ -43,10 +44,13 @@ class Child {
   pid_t witness_pid() const { return witness_ ? witness_->pid() : 0; }
 
  private:
+  struct Cradle;
+
   bool reap(ChildExit& ended);
   void pass_on(const siginfo_t& signal);
 
   pid_t pid_ = 0;
+  std::shared_ptr<Cradle> cradle_;
   Fd gate_;
   std::optional<Witness> witness_;
   bool is_stopped_ = false;

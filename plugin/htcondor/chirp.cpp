@@ -64,7 +64,7 @@ Attributes without_figure(std::string_view job_ad, std::string_view note) {
           {kSystemSeconds, kUndefined},
           {kAverageCores, kUndefined},
           {kNote, note.empty() ? kUndefined : string_literal(note)},
-          {kRun, run_in(job_ad)}};
+          {kStartDate, start_date_in(job_ad)}};
 }
 
 Result<Chirp> Chirp::of_this_job() {

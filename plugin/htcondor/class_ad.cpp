@@ -16,8 +16,9 @@ std::optional<std::string_view> expression_of(std::string_view ad, std::string_v
   return std::nullopt;
 }
 
-std::string run_in(std::string_view job_ad) {
-  const auto run = parse_number<unsigned>(expression_of(job_ad, "NumShadowStarts").value_or(""));
+std::string start_date_in(std::string_view job_ad) {
+  const auto run =
+      parse_number<uint64_t>(expression_of(job_ad, "JobCurrentStartDate").value_or(""));
   return run ? concat(*run) : kUndefined;
 }
 

@@ -12,8 +12,9 @@ constexpr const char* kUndefined = "undefined";
 // The expression of `name`, in any case, in an ad of "Name = expression" lines.
 std::optional<std::string_view> expression_of(std::string_view ad, std::string_view name);
 
-// Which of the job's runs this is, as an expression.
-std::string run_in(std::string_view job_ad);
+// What tells this run from the job's others, as an expression. The counts of starts will not do:
+// they rise with a reconnection, or a checkpoint.
+std::string start_date_in(std::string_view job_ad);
 
 // `text` as a string literal of printable characters, cut to a length that chirp takes.
 std::string string_literal(std::string_view text);

@@ -42,7 +42,7 @@ constexpr const char* kSystemSeconds = "CpuTallySystemSeconds";
 constexpr const char* kAverageCores = "CpuTallyAverageCores";
 constexpr const char* kQuality = "CpuTallyQuality";
 constexpr const char* kNote = "CpuTallyNote";
-constexpr const char* kRun = "CpuTallyRun";
-constexpr const char* kFailedRun = "CpuTallyFailedRun";
+constexpr const char* kStartDate = "CpuTallyStartDate";
+constexpr const char* kFailedStartDate = "CpuTallyFailedStartDate";
 
 }  // namespace cputally::htcondor

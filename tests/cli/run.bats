@@ -34,7 +34,8 @@ teardown() {
 
 need_cgroups() {
   local mount
-  mount=$(findmnt -nf -t cgroup2 -o TARGET) && ((EUID == 0)) || skip "needs root and cgroup2"
+  ((EUID == 0)) || skip "needs root"
+  mount=$(findmnt -nf -t cgroup2 -o TARGET) || skip "needs cgroup2"
   group=$mount$(sed -n 's/^0:://p' /proc/self/cgroup)/run-test-$$
   mkdir "$group"
 }

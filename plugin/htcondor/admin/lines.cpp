@@ -12,8 +12,8 @@ std::string lines_for_every_host(const Wiring& wiring) {
       "# Holds a job whose program cannot be run, as HTCondor does where there is no wrapper.\n"
       "SYSTEM_PERIODIC_HOLD_NAMES = $(SYSTEM_PERIODIC_HOLD_NAMES) CpuTally\n"
       "SYSTEM_PERIODIC_HOLD_CpuTally = (JobStatus == 2 && ",
-      kFailedRun, " == NumShadowStarts) =?= true\nSYSTEM_PERIODIC_HOLD_CpuTally_REASON = ", kNote,
-      '\n');
+      kFailedStartDate,
+      " == JobCurrentStartDate) =?= true\nSYSTEM_PERIODIC_HOLD_CpuTally_REASON = ", kNote, '\n');
 }
 
 // Our program starts the one that the site had at setup, so it gives way to any other.

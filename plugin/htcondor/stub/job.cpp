@@ -48,7 +48,7 @@ class WrappedJob {
     auto child = Child::hold(
         {.arguments = arguments_, .search = false, .own_session = ::getsid(0) == ::getpid()});
     if (!child) {
-      report_not_measured(child.error());
+      report_not_measured(child.error(), after(kPatienceInAll));
       become();
     }
     // Second, because condor_ssh_to_job looks for a container beneath our first child.
@@ -66,11 +66,12 @@ class WrappedJob {
     outcome.system_microseconds = static_cast<int64_t>(ended.waited.system.count() / 1000);
     outcome.milliseconds_left = std::chrono::floor<milliseconds>(patience).count();
     if (tally) tally->tell(&outcome, sizeof outcome);
-    const Status finished = tally ? tally->finish(after(patience)) : pass(tally);
+    const Deadline deadline = after(patience);
+    const Status finished = tally ? tally->finish(deadline) : pass(tally);
     if (not_started != 0) {
       report_not_started(not_started);
     } else if (!finished) {
-      report_not_measured(finished.error());
+      report_not_measured(finished.error(), deadline + kPatienceWithStarter);
     }
     end_as(ended.status);
   }
@@ -81,9 +82,8 @@ class WrappedJob {
     std::rename(concat("core.", child).c_str(), concat("core.", ::getpid()).c_str());
   }
 
-  void report_not_measured(const Error& error) {
-    chirp_->set(without_figure(read_job_ad(), "not measured: " + error.message),
-                after(kPatienceWithStarter));
+  void report_not_measured(const Error& error, Deadline deadline) {
+    chirp_->set(without_figure(read_job_ad(), "not measured: " + error.message), deadline);
   }
 
   // Without us, a job whose program cannot be run is held, and one whose wrapper cannot is
@@ -99,7 +99,7 @@ class WrappedJob {
     if (!chirp_) return;
     const std::string ad = read_job_ad();
     Attributes attributes = without_figure(ad, message);
-    attributes.push_back({kFailedRun, run_in(ad)});
+    attributes.push_back({kFailedStartDate, start_date_in(ad)});
     chirp_->set(attributes, after(kPatienceInAll));
   }
 

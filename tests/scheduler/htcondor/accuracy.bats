@@ -57,7 +57,7 @@ on_both() { for node in "${nodes[@]}"; do assert_figure recorded "$1-$node" "${2
     wait_until 60 is_ready "held-$node"
     condor_rm "$(id_of "held-$node")"
     assert_figure recorded "held-$node"
-    assert_equal "$(recorded "held-$node" CpuTallyRun NumShadowStarts)" "2 2"
+    assert_equal "$(recorded "held-$node" NumShadowStarts 'CpuTallyStartDate == JobCurrentStartDate')" "2 true"
   done
 }
 

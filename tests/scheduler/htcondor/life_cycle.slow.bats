@@ -26,7 +26,7 @@ teardown_file() { remove_all_jobs; }
   wait_until 120 has_event reconnected 023
   touch reconnected.go
   assert_figure recorded reconnected
-  assert_equal "$(recorded reconnected 'CpuTallyRun == NumShadowStarts')" true
+  assert_equal "$(recorded reconnected 'CpuTallyStartDate == JobCurrentStartDate')" true
 }
 
 @test "a parallel job's figure is marked as one node's share" {
@@ -40,7 +40,7 @@ teardown_file() { remove_all_jobs; }
 @test "200 short jobs each have a final figure, and leave no process or cgroup but one" {
   for node in "${nodes[@]}"; do
     as-user condor_submit executable=/bin/true transfer_executable=false batch_name=many \
-      "requirements=Machine == \"$node\"" -queue 100 /dev/null
+      "requirements=Machine == \"$node\"" - <<<'queue 100'
   done
   are_done() { [[ -z $(condor_q -all -constraint 'JobBatchName == "many"' -af ProcId) ]]; }
   wait_until 400 are_done

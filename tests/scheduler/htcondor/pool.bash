@@ -10,6 +10,7 @@ nodes=(node1 node2)
 
 # submit NAME NODE SCRIPT [SUBMIT_LINE...]: in SCRIPT, `burn KIND USER SYSTEM` runs the workload.
 submit() {
+  # shellcheck disable=SC2016
   printf '#!/bin/sh\nledger=%s\nburn() { exec cputally-workload "$ledger" "$@"; }\n%s\n' \
     "$PWD/$1" "$3" | install -m 755 /dev/stdin "$1.sh"
   printf '%s\n' "executable = $1.sh" "output = $1.out" "error = $1.err" "log = $1.log" \

@@ -71,21 +71,21 @@ teardown_file() { remove_all_jobs; }
   done
 }
 
-# By a signal on node2, by the freezer on node1.
-is_suspended() {
-  [[ $(ps -o stat= -p "$(<"$1.ready")") == T* ]] ||
-    grep -qs 'frozen 1' "/sys/fs/cgroup$(sed -n 's/^0:://p' "/proc/$(<"$1.ready")/cgroup")/cgroup.events"
+# Not on node1: without the memory controller, its starter never tells that the job is suspended.
+@test "a job is suspended and continued" {
+  wait_until 60 is_ready visited-node2
+  is_stopped() { [[ $(ps -o stat= -p "$(<visited-node2.ready)") == T* ]]; }
+  condor_suspend "$(id_of visited-node2)"
+  wait_until 60 is_queued_with visited-node2 'JobStatus == 7'
+  wait_until 60 is_stopped
+  condor_continue "$(id_of visited-node2)"
+  wait_until 60 is_queued_with visited-node2 'JobStatus == 2'
 }
-is_awake() { ! is_suspended "$1"; }
 
-@test "a job is suspended, continued and visited by condor_ssh_to_job, and keeps its figure" {
+@test "a job that is visited by condor_ssh_to_job keeps its figure" {
   for node in "${nodes[@]}"; do
     job=visited-$node
     wait_until 60 is_ready "$job"
-    condor_suspend "$(id_of "$job")"
-    wait_until 60 is_suspended "$job"
-    condor_continue "$(id_of "$job")"
-    wait_until 60 is_awake "$job"
     run as-user condor_ssh_to_job "$(id_of "$job")" 'hostname; exit 4'
     assert_equal "$status ${lines[-1]}" "4 $node"
     [[ $(queued "$job" CpuTallyQuality) != final ]]

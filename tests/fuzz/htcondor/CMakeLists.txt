@@ -1,0 +1,5 @@
+if(CPUTALLY_FUZZ AND TARGET htcondor_common)
+  add_executable(fuzz_htcondor htcondor.cpp)
+  target_link_libraries(fuzz_htcondor PRIVATE htcondor_common)
+  target_link_options(fuzz_htcondor PRIVATE -fsanitize=fuzzer)
+endif()
