@@ -42,25 +42,36 @@ void remove_abandoned_runs(const Hierarchy& hierarchy, const std::string& origin
   }
 }
 
-// A scheduler signals and removes only the cgroups that it knows of, unless it has handed the
-// job's over to its owner.
-bool is_schedulers_own(const Hierarchy& hierarchy, const std::string& path) {
-  const auto around = enclosing_job(path);
+bool is_roots(const Hierarchy& hierarchy, const std::string& path) {
   struct stat directory {};
-  return around && !around->job.layout->is_ours() &&
-         ::fstatat(hierarchy.root(), path.c_str(), &directory, 0) == 0 && directory.st_uid == 0;
+  return ::fstatat(hierarchy.root(), path.c_str(), &directory, 0) != 0 || directory.st_uid == 0;
+}
+
+// The cgroup beneath which the command's can be made. A scheduler signals and removes only the
+// cgroups that it knows of, unless it has handed the job's over to its owner.
+Result<std::string> find_room(const Hierarchy& hierarchy, const std::string& here, pid_t command) {
+  const auto around = enclosing_job(here);
+  if (!around || around->job.layout->is_ours() || !is_roots(hierarchy, here)) return here;
+  if (is_roots(hierarchy, around->job.path)) {
+    return fail("the job's cgroup is the scheduler's, and none may be made in it");
+  }
+  // The job was started in a child that is not its owner's, and that nobody can go back to. This
+  // one takes its place, and goes with the job's.
+  const std::string beside = child_path(around->job.path, "cputally-runs");
+  return hierarchy.create(beside)
+      .and_then([&] { return hierarchy.attach(beside, command); })
+      .map([&] { return beside; });
 }
 
 }  // namespace
 
-Result<JobSpec> make_room_for_run(Node& node) {
+Result<JobSpec> make_room_for_run(Node& node, pid_t command) {
   const auto hierarchy = node.cgroups().for_own_groups(node.config().hierarchy);
   if (!hierarchy) return pass(hierarchy);
   if (const auto here = node.cgroups().path_of(**hierarchy, read_proc(0, "cgroup").value_or(""))) {
-    if (is_schedulers_own(**hierarchy, *here)) {
-      return fail("the job's cgroup is the scheduler's, and none may be made in it");
-    }
-    remove_abandoned_runs(**hierarchy, *here);
+    const auto room = find_room(**hierarchy, *here, command);
+    if (!room) return pass(room);
+    remove_abandoned_runs(**hierarchy, *room);
   }
   return JobSpec{.info = {.scheduler = "run", .id = run_id()}, .placement = Placement::transient};
 }

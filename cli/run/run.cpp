@@ -39,8 +39,8 @@ Result<int> run_command(RunOptions options) {
   arguments.push_back(nullptr);
   auto child = Child::hold({.arguments = arguments.data()});
   if (!child) return pass(child);
-  Tally tally =
-      node ? Tally(**node, make_room_for_run(**node), child->pid()) : Tally(node.error().message);
+  Tally tally = node ? Tally(**node, make_room_for_run(**node, child->pid()), child->pid())
+                     : Tally(node.error().message);
   auto job = node ? SurroundingJob::find((*node)->cgroups()) : std::nullopt;
 
   const auto start = std::chrono::steady_clock::now();

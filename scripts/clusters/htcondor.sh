@@ -8,7 +8,7 @@
 #   CLUSTER_HTCONDOR_CONF        lines of configuration, read after ours
 #   CLUSTER_HTCONDOR_NO_CGROUPS  the name of a node on which BASE_CGROUP is empty
 
-cluster_prepare() { cluster_add_packages "${CLUSTER_SUITE:-trixie}" condor openssh-server; }
+cluster_prepare() { cluster_add_packages "${CLUSTER_SUITE:-trixie}" condor openssh-{client,server}; }
 
 htcondor_conf() {
   cat <<'EOF'

@@ -121,6 +121,15 @@ END
   [[ ${lines[3]} == "rest of job"*"upper bound" ]]
 }
 
+@test "in a job that was handed over above the cgroup it starts in, the figure is still final" {
+  need_cgroups
+  slice=htcondor/execute_slot1_4@host.slice
+  mkdir -p "$group/$slice"
+  chown 65534 "$group/$slice"{,/cgroup.procs}
+  in_group $slice/execute_slot1_4@host.scope "${nobody[@]}" "${measured[@]}" cputally-workload ledger unwaited 0.3 0
+  assert_report ledger final 15
+}
+
 @test "a run within a run counts for both" {
   need_cgroups
   in_group . "${measured[@]}" cputally run --format json -o inner cputally-workload ledger unwaited 0.3 0

@@ -47,7 +47,7 @@ Attributes attributes_of(const Figure& figure, const Earlier& earlier,
 
 Tally begin_tally(Node& node, pid_t job) {
   if (auto slots = tally_in_slot(node, ::getppid(), job)) return std::move(*slots);
-  Tally own(node, make_room_for_run(node), job);
+  Tally own(node, make_room_for_run(node, job), job);
   return own.has_cgroup() ? std::move(own)
                           : Tally("its slot has no cgroup that can be read; run cputally doctor");
 }

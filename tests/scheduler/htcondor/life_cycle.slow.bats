@@ -9,14 +9,13 @@ setup() { enter_job_directory; }
 teardown() { rm -f $site; }
 teardown_file() { remove_all_jobs; }
 
-@test "jobs in PID namespaces of their own are measured, and keep their status" {
+# Not on node1: with cgroups of its own, 23.9.6 cannot start any job in a PID namespace.
+@test "a job in a PID namespace of its own is measured, and keeps its status" {
   echo 'USE_PID_NAMESPACES = true' >$site
-  for node in "${nodes[@]}"; do submit "alone-$node" "$node" 'echo $$; (burn daemon 0.3 0); kill -USR1 $$'; done
-  for node in "${nodes[@]}"; do
-    assert_figure recorded "alone-$node"
-    assert_that "$(<"alone-$node.out") < 10"
-    assert_equal "$(recorded "alone-$node" ExitBySignal ExitSignal)" 'true 10'
-  done
+  submit alone node2 'echo $$; (burn daemon 0.3 0); kill -USR1 $$'
+  assert_figure recorded alone
+  assert_that "$(<alone.out) < 10"
+  assert_equal "$(recorded alone ExitBySignal ExitSignal)" 'true 10'
 }
 
 @test "a job keeps its figure and its run across a restart of the schedd" {

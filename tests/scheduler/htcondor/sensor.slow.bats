@@ -67,10 +67,15 @@ setup() {
 
 @test "a real intruder does, and the slot takes work again once it has gone" {
   for n in 2 3; do
-    on-node $n nice -n -15 timeout 90 sh -c 'while :; do :; done' 3>&- &
+    # Several sessions, so that they get their share of a busy host.
+    intruders=()
+    for i in {1..8}; do
+      on-node $n setsid timeout 90 sh -c 'while :; do :; done' 3>&- &
+      intruders+=($!)
+    done
     wait_until 90 state_is $n Owner
     echo "# node$n: non-job load $(non_job_load $n) on going to Owner" >&3
-    kill $!
+    kill "${intruders[@]}"
     submit "after$n" "node$n" true
   done
   for n in 2 3; do wait_until 180 is_recorded "after$n"; done

@@ -8,8 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -46,7 +46,8 @@ static void work_in_user_mode(void) {
 
 static void work_in_kernel(void) {
   char bytes[1 << 17];
-  if (getrandom(bytes, sizeof bytes, 0) < 0) err(1, "getrandom");
+  /* From glibc 2.41, getrandom() stays in user mode. */
+  if (syscall(SYS_getrandom, bytes, sizeof bytes, 0) < 0) err(1, "getrandom");
 }
 
 /* Records as it goes, so that a process that is killed loses 10 ms at most. Between times it reads
