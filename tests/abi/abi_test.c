@@ -235,10 +235,11 @@ static void* work_on_jobs(void* argument) {
 
 static void many_threads_share_a_node_and_leak_nothing(void) {
   cputally_node* node = open_in_isolation();
-  const int descriptors = entries_in("/proc/self/fd");
   cputally_job* shared = open_job(node, "shared");
   const pid_t child = held_child(0);
   CHECK(cputally_job_attach(shared, child) == CPUTALLY_OK);
+  /* On pure v1, the node holds its private cgroup2 from the first attach on. */
+  const int descriptors = entries_in("/proc/self/fd");
   struct worker workers[kThreads];
   for (int i = 0; i < kThreads; ++i) {
     workers[i] = (struct worker){.node = node, .shared = shared, .child = held_child(0)};
