@@ -7,7 +7,7 @@ self=$(realpath "$0")
 
 if [[ ${1:-} != --inside ]]; then
   ((EUID == 0)) || cannot_run "needs root to start a throwaway PBS cluster"
-  CLUSTER_PBS_CPUS=300 exec env -C "${self%/*}" "$CPUTALLY_SOURCE/scripts/cluster" pbs --root -- \
+  exec env -C "${self%/*}" "$CPUTALLY_SOURCE/scripts/cluster" pbs --root -- \
     "$self" --inside
 fi
 
@@ -89,10 +89,11 @@ row 'a PBS job, beside the stock hook' "$both" 'the stock hook alone' "$stock" \
 
 # Last, so that these jobs end with the cluster, and not in 256 epilogues at once.
 qmgr -c 'set hook pbs_cgroups enabled=false'
+qmgr -c 'set node node1 resources_available.ncpus=300' # the stock hook has set the true count
 cputally setup pbs >/dev/null
 cluster-call wait_until 120 pbs_hooks_arrived
 submit_array 256 /bin/sleep 900
-wait_until 300 is_running 256
+wait_until 150 is_running 256
 for count in 50 256; do
   event=$(periodic_event $count)
   for _ in 1 2 3 4 5; do
