@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "admin/program.h"
+#include "plugin/torque/common/mom_config.h"
 #include "plugin/torque/common/settings.h"
 #include "plugin/torque/program/events.h"
 #include "plugin/torque/program/formats.h"
@@ -90,12 +91,15 @@ Status epilogue(const Event& event, const Log::Sink& log) {
   }
   const auto usage = (*job)->end(ending);
   run->result = usage ? resources_of(*usage, factor, run->nodes) : "";
-  if (run->is_recorded) (*job)->mark_recorded();
 
   // A pbs_mom that was restarted under the job calls the plug-in for the last time only now.
   const Settings settings = Settings::of(event.home);
+  const bool was_restarted = !is_newer_than_mom(run_path(id), event.home);
   const bool is_awaited =
       settings.has_plugin && run->is_first_node() && !run->is_recorded && run->save(id);
+  if (run->is_recorded || (is_awaited && was_restarted && !run->result->empty())) {
+    (*job)->mark_recorded();
+  }
   join::withdraw(ticket_of(id));
   sweep_runs();
   (*job)->close();

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Torque's records against the ledgers. The jobs run side by side.
+# shellcheck disable=SC2154 # set by the file that is loaded
 
 load torque
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Whatever is wrong with cputally, a job keeps its output and status, and no number is wrong.
+# shellcheck disable=SC2154 # set by the file that is loaded
 
 load faulty
 

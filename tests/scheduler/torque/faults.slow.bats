@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The rest of the faults of faults.bats.
+# shellcheck disable=SC2154 # set by the file that is loaded
 
 load faulty
 

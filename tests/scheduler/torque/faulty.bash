@@ -40,7 +40,7 @@ assert_logged() {
 
 # survives PATTERN
 survives() {
-  start_job
+  start_job plain
   assert_unharmed
   assert_no_final_figure
   assert_logged "$1"

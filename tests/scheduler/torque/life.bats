@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Restarts, reruns, factors, and processes that are not where they should be.
+# shellcheck disable=SC2154 # set by the file that is loaded
 
 load torque
 
@@ -21,7 +22,8 @@ EOF
   restart_mom 2
   restart_mom 1
   touch restarted.go sister.go
-  assert_recorded restarted || { grep -F "$(id_of restarted)" $(node-log 1); journal_lines $(id_of restarted); false; }
+  assert_recorded restarted
+  assert_equal "$(journal_lines "$(id_of restarted)" | jq .recorded)" true
   has_burned() { awk -v sum="$(ledger_seconds sister)" 'BEGIN { split(sum, s); exit s[1] + s[2] < 0.58 }'; }
   wait_until 60 has_burned
   touch sister.end

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # cluster: CLUSTER_TORQUE_CPUS=64 --nodes 1
 # Many jobs that end at once, which is when pbs_mom reaps shells that the plug-in saw alive.
+# shellcheck disable=SC2154 # set by the file that is loaded
 
 load torque
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What a job sees, and what the site already had, with cputally and without.
+# shellcheck disable=SC2154 # set by the file that is loaded
 
 load torque
 
