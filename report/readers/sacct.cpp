@@ -98,11 +98,15 @@ class SacctReader final : public Reader {
       const SacctReading reading = read_sacct_row(row_, calendar_, record);
       if (!reading.fault.empty() || reading.odd_values || reading.odd_dates) continue;
       using enum SacctColumn;
-      const auto is_blank = [&](SacctColumn time) {
-        return layout.has(time) && row_[time].empty();
+      // Moved columns can hold blanks and bare numbers, which sacct never prints in these.
+      const auto misshapen = [&](SacctColumn time) {
+        return layout.has(time) && !is_whole_duration(row_[time]);
       };
-      if (std::ranges::any_of(std::array{total_cpu, user_cpu, system_cpu, elapsed}, is_blank))
+      const auto blank = [&](SacctColumn fact) { return layout.has(fact) && row_[fact].empty(); };
+      if (std::ranges::any_of(std::array{total_cpu, user_cpu, system_cpu, elapsed}, misshapen) ||
+          std::ranges::any_of(std::array{state, start, end, cpus}, blank)) {
         continue;
+      }
       for (size_t i = 0; found && i < static_cast<size_t>(SacctColumn::count); ++i) {
         const auto which = static_cast<SacctColumn>(i);
         if (which != name && (*found)[which] != row_[which]) return false;

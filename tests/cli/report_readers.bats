@@ -102,6 +102,12 @@ load report
     $'[["bob","c\\nd\\ne",2],["alice","a|b",1]]\n0'
 }
 
+@test "sacct: pipes in the submit line do not move the columns after it" {
+  printf '%s\n' 'JobID|SubmitLine|Suspended|SystemComment|SystemCPU|UID|User|UserCPU|WorkDir' \
+    '1|sbatch --wrap a || b|00:00:00||00:00:01|1000|bob|00:00:02|/home' >out
+  same "$(rows out)" '[["bob",1,3]]'
+}
+
 @test "sacct: a row that could be read in two ways is named, not guessed" {
   printf '%s\n' 'JobID|TotalCPU|JobName|User|Constraints' '1|00:00:01|a|b|c|d' '2|00:00:02|a|b|' >out
   run --separate-stderr rows out

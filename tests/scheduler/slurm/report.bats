@@ -6,8 +6,8 @@ load ../../support/report
 
 setup_file() {
   enter_job_directory
-  submit spread 'srun burn unwaited 0.5 0.1' --nodes 2
-  submit array 'burn unwaited 0.1 0.3' --array 1-2
+  submit spread 'srun burn unwaited 0.5 0.1 || exit' --nodes 2
+  submit array $'false && : | :\nburn unwaited 0.1 0.3' --array 1-2
   await_job spread
   await_job array
 }
