@@ -14,6 +14,11 @@ constexpr size_t kLongestFileName = 200;
 
 Error not_measured(Gap gap) { return {concat("not measured, because ", explain(gap))}; }
 
+bool is_login_session(std::string_view path) {
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  return name.starts_with("session-") && name.ends_with(".scope");
+}
+
 Status check_names(const JobInfo& info, std::string_view instance) {
   if (info.scheduler.empty() || info.scheduler == "queue" ||
       info.scheduler.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789") !=
@@ -35,8 +40,7 @@ Result<std::unique_ptr<Job>> Job::open(Node& node, JobSpec spec) {
   JobState fresh{.info = std::move(spec.info),
                  .host = node.name(),
                  .boot_id = node.boot_id(),
-                 .keeper = {.pid = spec.keeper_pid, .path = spec.keeper_path},
-                 .gap = spec.is_late ? Gap::attached_late : Gap::none};
+                 .keeper = {.pid = spec.keeper_pid, .path = spec.keeper_path}};
   JobInfo& info = fresh.info;
   for (std::string* label : {&info.user, &info.group, &info.account, &info.queue, &info.name}) {
     if (label->size() > kLongestLabel) label->resize(kLongestLabel);
@@ -50,7 +54,11 @@ Result<std::unique_ptr<Job>> Job::open(Node& node, JobSpec spec) {
 }
 
 Job::Job(Node& node, const JobSpec& spec, JobState fresh)
-    : node_(node), record_(node, std::move(fresh)), slot_(spec.slot), placement_(spec.placement) {}
+    : node_(node),
+      record_(node, std::move(fresh)),
+      slot_(spec.slot),
+      placement_(spec.placement),
+      is_one_task_(spec.is_one_task) {}
 
 Failure Job::failed(const Error& error) {
   return Failure(Error{concat(describe(state().info), ": ", error.message), error.code});
@@ -74,7 +82,19 @@ Result<Source> Job::place(pid_t pid, std::string& current) {
   if (!path) return fail("process ", pid, " is in a cgroup outside ", (*hierarchy)->place());
   current = *path;
 
-  Source group = plan_own_group(**hierarchy, current, job, placement_, node_.instance());
+  // The scheduler would neither find the process in there to signal it, nor remove its cgroup.
+  if (const auto around = enclosing_job(current, job.info.scheduler);
+      around && !around->job.layout->is_ours() && !around->job.layout->is_reused()) {
+    return fail("process ", pid, " is in ", (*hierarchy)->describe(current),
+                ", which is not this job's cgroup but is named like another's");
+  }
+  // systemd removes a login's cgroup, and all in it, when the login ends: before the job does.
+  const bool is_adopted = placement_ != Placement::transient && is_login_session(current);
+  const auto origin =
+      is_adopted ? node_.cgroups().path_of(**hierarchy, read_proc(0, "cgroup").value_or("")) : path;
+
+  Source group =
+      plan_own_group(**hierarchy, origin.value_or(current), job, placement_, node_.instance());
   if (const Status made = make_own_group(**hierarchy, group); !made) return pass(made);
   const auto inode = inode_of(**hierarchy, group.path);
   if (!inode) return pass(inode);
@@ -108,6 +128,7 @@ Status Job::attach(pid_t pid) {
       return failed(moved.error());
     }
   }
+  if (std::exchange(has_attached_, true) && is_one_task_) return {};
   // Only now, so that a caller that is killed on the way leaves a task short.
   record_.claim([&] { ++record_.state().attaches; });
   return {};
@@ -209,7 +230,7 @@ void Job::close() {
     return;
   }
   const bool is_journalled = state().has_ended;
-  record_.finish(!release_groups(node_, state()));
+  record_.finish(!release_groups(node_, state(), Waiting::briefly));
   const bool in_time = is_journalled || journal(node_, state(), *outcome_);
   outcome_.reset();
   was_sampled_ = false;

@@ -10,10 +10,10 @@ namespace cputally {
 
 struct JobSpec {
   JobInfo info;
-  pid_t keeper_pid = 0;     // once these are gone the job is swept up;
-  std::string keeper_path;  // with neither, it stays until the next boot
-  bool is_late = false;     // it ran before the adapter could first see it
-  std::string slot;         // the scheduler's name for a cgroup that its jobs take turns in
+  pid_t keeper_pid = 0;      // once these are gone the job is swept up;
+  std::string keeper_path;   // with neither, it stays until the next boot
+  bool is_one_task = false;  // all that this handle attaches counts as one of Ending::tasks
+  std::string slot;          // the scheduler's name for a cgroup that its jobs take turns in
   Placement placement = Placement::in_pool;
 };
 
@@ -67,6 +67,8 @@ class Job {
   Placement placement_;
   std::vector<Gauge> gauges_;  // one for each source
   std::optional<Outcome> outcome_;
+  bool is_one_task_;
+  bool has_attached_ = false;
   bool was_sampled_ = false;
 };
 

@@ -1,6 +1,7 @@
 #include "node/job_sources.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "node/discovery.h"
 #include "node/own_group.h"
@@ -20,6 +21,13 @@ std::optional<Source> existing_source(const Hierarchy& hierarchy, const std::str
   const auto inode = inode_of(hierarchy, path);
   if (!inode) return std::nullopt;
   return Source{.version = hierarchy.version(), .path = path, .inode = *inode};
+}
+
+// In a subtree delegated to them, users can name a cgroup as the scheduler would.
+bool is_made_by_root(const Hierarchy& hierarchy, const JobGroup& job) {
+  struct stat parent {};
+  return ::fstatat(hierarchy.root(), parent_path(job.path).c_str(), &parent, 0) == 0 &&
+         (parent.st_uid == 0 || parent.st_uid == ::geteuid());
 }
 
 // The job's or the step's group within `job`.
@@ -60,9 +68,13 @@ std::optional<Source> scheduler_source(Node& node, const JobInfo& info, std::str
     const bool is_this_job = layout.is_reused()
                                  ? found->job.id == slot
                                  : layout.id == IdForm::sluid || names_job(found->job, info.id);
-    const bool is_this_step = info.step.empty() || (found->step && found->step->step == info.step);
-    auto source = is_this_job && is_this_step ? source_within(*hierarchy, found->job, info.step)
-                                              : std::nullopt;
+    // A component of a heterogeneous Slurm step is step_0+1.
+    const bool is_this_step =
+        found->step && found->step->step.substr(0, found->step->step.find('+')) == info.step;
+    if (!is_this_job || !(info.step.empty() || is_this_step)) continue;
+    if (!layout.is_reused() && !is_made_by_root(*hierarchy, found->job)) continue;
+    auto source =
+        existing_source(*hierarchy, info.step.empty() ? found->job.path : found->step->path);
     if (source && layout.is_reused()) {
       const auto before = hierarchy->read(source->path);
       if (!before) continue;
@@ -86,7 +98,7 @@ Result<std::vector<Source>> search_sources(Node& node, const JobState& state, bo
     if (!groups) return pass(groups);
     for (const JobGroup& group : *groups) {
       auto source = source_within(*hierarchy, group, info.step);
-      if (!source || group.layout->is_reused()) continue;
+      if (!source || group.layout->is_reused() || !is_made_by_root(*hierarchy, group)) continue;
       if (!group.layout->is_ours()) {
         theirs.push_back(*source);
       } else if (auto leaf = leaf_of_run(*hierarchy, source->path, state)) {

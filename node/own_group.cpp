@@ -24,12 +24,13 @@ void move_processes_out(const Hierarchy& hierarchy, const std::string& path,
 }
 
 Status remove_tree(const Hierarchy& hierarchy, const std::string& path, const std::string& origin,
-                   Deadline deadline, int depth) {
+                   Deadline deadline, Waiting waiting, int depth) {
   const auto children = list_directory(path, EntryKind::directory, hierarchy.root());
   if (!children) return children.error().code == ENOENT ? Status() : pass(children);
   for (const std::string& child : *children) {
     if (depth >= 32 || has_passed(deadline)) break;
-    Status removed = remove_tree(hierarchy, child_path(path, child), origin, deadline, depth + 1);
+    Status removed =
+        remove_tree(hierarchy, child_path(path, child), origin, deadline, waiting, depth + 1);
     if (!removed) return removed;
   }
   // A process that was just killed can neither be moved nor let its cgroup go, for a moment.
@@ -37,9 +38,16 @@ Status remove_tree(const Hierarchy& hierarchy, const std::string& path, const st
     Status removed = hierarchy.remove(path);
     if (removed || removed.error().code == ENOENT) return {};
     if (removed.error().code != EBUSY || has_passed(deadline)) return removed;
+    if (attempt > 0 && waiting == Waiting::never) return removed;
     if (attempt > 0) std::this_thread::sleep_for(std::chrono::milliseconds(2));
     move_processes_out(hierarchy, path, origin, deadline);
   }
+}
+
+// The job's group goes with its last step; until then the kernel refuses.
+void remove_job_above(const Hierarchy& hierarchy, const Source& group) {
+  const auto job = enclosing_job(group.path);
+  if (job && job->step && job->step->path == group.path) hierarchy.remove(job->job.path);
 }
 
 }  // namespace
@@ -92,17 +100,17 @@ Status make_own_group(const Hierarchy& hierarchy, const Source& group) {
     made = hierarchy.create(child_path(group.path, group.leaf));
     if (made || (made.error().code != ENOENT && made.error().code != ENODEV)) break;
   }
+  if (!made) {  // no state file will name what was half made
+    hierarchy.remove(group.path);
+    remove_job_above(hierarchy, group);
+  }
   return made;
 }
 
-Status release_own_group(const Hierarchy& hierarchy, const Source& group) {
+Status release_own_group(const Hierarchy& hierarchy, const Source& group, Waiting waiting) {
   const Deadline deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(300);
-  Status removed = remove_tree(hierarchy, group.path, group.origin, deadline, 0);
-  // The job's group goes with its last step.
-  if (const auto job = enclosing_job(group.path);
-      removed && job && job->step && job->step->path == group.path) {
-    hierarchy.remove(job->job.path);
-  }
+  Status removed = remove_tree(hierarchy, group.path, group.origin, deadline, waiting, 0);
+  if (removed) remove_job_above(hierarchy, group);
   return removed;
 }
 

@@ -29,6 +29,9 @@ std::string origin_of(std::string_view path);
 Status make_own_group(const Hierarchy& hierarchy, const Source& group);
 
 // Moves the processes that outlived the job back to the origin, and removes the groups.
-Status release_own_group(const Hierarchy& hierarchy, const Source& group);
+// A sweep does not wait for processes that are still exiting: it will come again.
+enum class Waiting { briefly, never };
+Status release_own_group(const Hierarchy& hierarchy, const Source& group,
+                         Waiting waiting = Waiting::briefly);
 
 }  // namespace cputally

@@ -4,7 +4,6 @@
 
 #include "node/gauge.h"
 #include "node/job_sources.h"
-#include "node/own_group.h"
 
 namespace cputally {
 namespace {
@@ -30,7 +29,7 @@ bool sweep_file(Node& node, const std::string& name,
   if (const auto usage = state->usage()) outcome.time = usage->time;
   // One that was only sampled may have ended, and been journalled, while that sample was taken.
   const bool needs_line = state->was_claimed() && !std::exchange(state->has_ended, true);
-  if (release_groups(node, *state)) {
+  if (release_groups(node, *state, Waiting::never)) {
     store.remove(name);
   } else if (!store.save(name, *state)) {
     return true;  // or every sweep would journal it again
@@ -50,9 +49,13 @@ bool is_stale_rubbish(const StateStore& store, const std::string& name) {
   return !state && state.error().code == 0;
 }
 
+bool is_left_over(const Node& node, const JobState& state) {
+  return state.has_ended || state.boot_id != node.boot_id() || !state.keeper.is_alive();
+}
+
 }  // namespace
 
-bool release_groups(Node& node, const JobState& state) {
+bool release_groups(Node& node, const JobState& state, Waiting waiting) {
   bool all_gone = true;
   for (const Source& source : state.sources) {
     if (!source.is_ours() || state.boot_id != node.boot_id()) continue;
@@ -62,7 +65,7 @@ bool release_groups(Node& node, const JobState& state) {
       continue;
     }
     if (inode_of(*hierarchy, source.path).value_or(source.inode) != source.inode) continue;
-    if (const Status released = release_own_group(*hierarchy, source); !released) {
+    if (const Status released = release_own_group(*hierarchy, source, waiting); !released) {
       node.log()(LogLevel::info, describe(state.info), ": ", released.error().message);
       all_gone = false;
     }
@@ -77,10 +80,6 @@ bool journal(const Node& node, const JobState& state, const Outcome& outcome) {
   const Status written = append_to_journal(node.config(), line);
   if (!written) node.log()(LogLevel::error, describe(state.info), ": ", written.error().message);
   return written.has_value();
-}
-
-bool is_left_over(const Node& node, const JobState& state) {
-  return state.has_ended || state.boot_id != node.boot_id() || !state.keeper.is_alive();
 }
 
 Status sweep(Node& node) {

@@ -3,20 +3,18 @@
 
 #include "node/journal.h"
 #include "node/node.h"
+#include "node/own_group.h"
 
 namespace cputally {
 
 // Removes the cgroups that we made for the job. False if some must wait for a sweep.
-bool release_groups(Node& node, const JobState& state);
+bool release_groups(Node& node, const JobState& state, Waiting waiting);
 
 // Writes the job's line, or logs why not.
 bool journal(const Node& node, const JobState& state, const Outcome& outcome);
 
-// Whether nothing will come to end this job or to remove its cgroups.
-bool is_left_over(const Node& node, const JobState& state);
-
-// Journals as partial, and removes, the jobs that are left over. It stops after half a second; the
-// next sweep goes on.
+// Journals as partial, and removes, the jobs that nothing will come to end. It stops after half a
+// second; the next sweep goes on.
 Status sweep(Node& node);
 
 // The same for an earlier run that holds this run's state file, whatever its keeper says.

@@ -124,7 +124,7 @@ JobSpec translate(const cputally_job_info& given) {
                    .nodes = count_of(given.nodes)},
           .keeper_pid = given.keeper_pid,
           .keeper_path = text_of(given.keeper_path),
-          .is_late = (given.flags & CPUTALLY_JOB_LATE) != 0};
+          .is_one_task = (given.flags & CPUTALLY_JOB_ONE_TASK) != 0};
 }
 
 Ending translate(const cputally_ending& given) {

@@ -67,8 +67,8 @@ typedef struct cputally_settings {
 
 int cputally_get_settings(const cputally_node *node, cputally_settings *settings);
 
-/* The job ran before the adapter could first see it, so its figure is partial. */
-#define CPUTALLY_JOB_LATE 1U
+/* All that is attached through this handle counts as one of cputally_ending's `tasks`. */
+#define CPUTALLY_JOB_ONE_TASK 1U
 
 typedef struct cputally_job_info {
   uint32_t size;
@@ -94,7 +94,8 @@ typedef struct cputally_job_info {
 int cputally_job_open(cputally_node *node, const cputally_job_info *info, cputally_job **job);
 
 /* Counts process `pid` and all that it starts from now on. If the scheduler has put it in a cgroup
- * of this job, that is read; otherwise it is moved to one beneath its present cgroup.
+ * of this job, that is read; otherwise it is moved to one beneath its present cgroup, or beneath the
+ * caller's if that is a systemd login session.
  * A job with nothing attached is looked for among the node's cgroups when it is read. */
 int cputally_job_attach(cputally_job *job, int32_t pid);
 

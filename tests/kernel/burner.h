@@ -2,7 +2,6 @@
 #pragma once
 
 #include <sys/random.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,7 +11,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "core/cpu_time.h"
+#include "core/rusage.h"
 
 namespace cputally::test {
 
@@ -62,10 +61,7 @@ class Burner {
   static CpuTime own_usage() {
     rusage self{};
     ::getrusage(RUSAGE_SELF, &self);
-    const auto time = [](timeval t) {
-      return std::chrono::seconds(t.tv_sec) + std::chrono::microseconds(t.tv_usec);
-    };
-    return {time(self.ru_utime), time(self.ru_stime)};
+    return cpu_time_of(self);
   }
 
   static void work(CpuTime load) {

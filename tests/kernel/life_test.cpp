@@ -149,6 +149,59 @@ TEST_P(RealCgroups, TheSchedulersCgroupIsReadAndNothingIsMadeInIt) {
   EXPECT_EQ(cgroup_of(burner.pid()), child_path(origin_, group));
 }
 
+TEST_P(RealCgroups, AComponentOfAHeterogeneousStepStaysInSlurmsCgroup) {
+  const std::string task = "slurmstepd.scope/job_7/step_0+1/user/task_0";
+  Job& job = open({.info = {.scheduler = "slurm", .id = "7", .step = "0"}});
+  Burner& burner = attached_to(job, task);
+  burner.burn(kShort);
+  EXPECT_TRUE(agrees(job.end().value().time, burner.truth()));
+  EXPECT_THAT(children(task), IsEmpty());
+}
+
+TEST_P(RealCgroups, NothingIsMadeInTheSchedulersCgroupOfAnotherJob) {
+  const std::string task = "slurmstepd.scope/job_7/step_0/user/task_0";
+  Job& job = open({.info = {.scheduler = "slurm", .id = "8", .step = "0"}});
+  EXPECT_FALSE(job.attach(new_burner(task).pid()));
+  EXPECT_THAT(children(task), IsEmpty());
+}
+
+TEST_P(RealCgroups, ACgroupThatAUserHasNamedLikeTheSchedulersIsNotBelieved) {
+  const std::string id = concat(::getpid(), ".srv");
+  Burner& burner = new_burner("delegated/jobid/" + id);
+  ASSERT_EQ(::fchownat(hierarchy_->root(), (origin_ + "/delegated/jobid").c_str(), 59001, 0, 0), 0);
+  EXPECT_FALSE(open({.info = {.scheduler = "pbs", .id = id}}).end());
+  EXPECT_FALSE(open({.info = {.scheduler = "pbs", .id = id}}).attach(burner.pid()));
+}
+
+TEST_P(RealCgroups, AProcessAdoptedFromALoginKeepsItsTimeWhenTheLoginsCgroupGoes) {
+  const std::string home = cgroup_of(0);
+  ASSERT_EQ(error_of(hierarchy_->attach(origin_, ::getpid())), "");
+  Job& job = open();
+  Burner& burner = attached_to(job, "session-3.scope");
+  ASSERT_EQ(error_of(hierarchy_->attach(home, ::getpid())), "");
+  burner.burn(kShort);
+  EXPECT_EQ(error_of(hierarchy_->remove(origin_ + "/session-3.scope")), "");
+  const Usage usage = job.end().value();
+  EXPECT_EQ(usage.quality, Quality::final);
+  EXPECT_TRUE(agrees(usage.time, burner.truth()));
+}
+
+TEST_P(RealCgroups, AnAdoptedSessionDoesNotStandInForATaskThatWasMissed) {
+  Job& session = open({.is_one_task = true});
+  attached_to(session);
+  attached_to(session);
+  EXPECT_EQ(open().end({.tasks = 1}).value().quality, Quality::final);
+  EXPECT_EQ(open().end({.tasks = 2}).value().gap, Gap::attached_late);
+}
+
+TEST_P(RealCgroups, AGroupThatCouldOnlyBeHalfMadeIsRemoved) {
+  if (is_v1(*hierarchy_)) GTEST_SKIP() << "only v2 can limit the depth";
+  const Fd depth = open_file(origin_ + "/cgroup.max.depth", O_WRONLY, hierarchy_->root()).value();
+  ASSERT_EQ(error_of(write_all(depth.get(), "3", "depth")), "");
+  EXPECT_FALSE(open({.info = {.step = "0"}}).attach(new_burner().pid()));
+  EXPECT_THAT(children("cputally"), IsEmpty());
+}
+
 TEST_P(RealCgroups, ASlotsCgroupCountsFromTheRunsStart) {
   Burner& burner = new_burner("htcondor/_execute_slot1_1@host");
   burner.burn(kMostlySystem);
