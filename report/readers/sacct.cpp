@@ -107,6 +107,10 @@ class SacctReader final : public Reader {
           std::ranges::any_of(std::array{state, start, end, cpus}, blank)) {
         continue;
       }
+      if (std::ranges::any_of(row_[state].substr(0, 2),
+                              [](char c) { return c < 'A' || c > 'Z'; })) {
+        continue;
+      }
       for (size_t i = 0; found && i < static_cast<size_t>(SacctColumn::count); ++i) {
         const auto which = static_cast<SacctColumn>(i);
         if (which != name && (*found)[which] != row_[which]) return false;
