@@ -1,7 +1,6 @@
 // Slurm's major releases.
 #pragma once
 
-#include <compare>
 #include <string>
 
 #include "core/text.h"
@@ -16,10 +15,13 @@ struct Release {
   static constexpr Release of(unsigned number) { return {number >> 16 & 0xff, number >> 8 & 0xff}; }
 
   // Whether step/record.cpp was checked against this release's source.
-  constexpr bool is_checked() const { return *this >= Release{22, 5} && *this <= Release{26, 5}; }
+  constexpr bool is_checked() const {
+    const unsigned number = year * 100 + month;
+    return number >= 2205 && number <= 2605;
+  }
 
   std::string text() const { return concat(year, month < 10 ? ".0" : ".", month); }
-  friend constexpr auto operator<=>(const Release&, const Release&) = default;
+  friend constexpr bool operator==(const Release&, const Release&) = default;
 };
 
 }  // namespace cputally::slurm
