@@ -149,10 +149,14 @@ void Census::enquire(Member& member) {
   for (const JobReader::Part& part : member.reader.parts()) {
     const JobGroup& group = part.place.group;
     const int root = part.place.root;
+    OpenParent& parent = parents_[root];
     // A job's first process is root's for a moment.
     if (info.user.empty() || (info.user == "root" && !member.reader.has_state())) {
       auto uid = owner_in_path(group);
-      if (!uid && is_of_this_machine()) uid = owner_of_processes(root, group);
+      if (!uid && is_of_this_machine()) {
+        const JobGroup near = parent.enter(root, group);
+        uid = owner_of_processes(parent.get(), near);
+      }
       if (uid) info.user = name_of_user(*uid);
     }
     if (group.layout->id == IdForm::sluid && info.id == group.id && is_of_this_machine()) {
@@ -163,7 +167,10 @@ void Census::enquire(Member& member) {
       continue;
     }
     if (!needs_cores || group.layout->is_ours() || counted_root.value_or(root) != root) continue;
-    if (const auto cores = cores_in_cpuset(root, group.path)) {
+    const JobGroup near = parent.enter(root, group);
+    // A copy may have kept the file of the jobs alone.
+    if (!parent.has_cpuset() && cgroups_->is_live()) continue;
+    if (const auto cores = cores_in_cpuset(parent.get(), near.path)) {
       info.cores = info.cores.value_or(0) + *cores;
       counted_root = root;
     }
@@ -202,6 +209,7 @@ Status Census::sweep() {
       if (member.enquiries_left > 0) enquire(member);
     }
   }
+  parents_.clear();
   for (const size_t i : order_) {
     if (read(members_[i])) jobs_.push_back(&members_[i].reader.job());
   }

@@ -8,6 +8,7 @@
 
 #include "node/discovery.h"
 #include "node/live_job.h"
+#include "node/occupants.h"
 #include "node/stored_jobs.h"
 
 namespace cputally {
@@ -65,6 +66,7 @@ class Census {
   std::vector<Member> members_;
   std::vector<size_t> order_;  // of members_, as listed
   std::vector<const LiveJob*> jobs_;
+  std::map<int, OpenParent> parents_;  // by hierarchy, during a sweep
   std::map<uid_t, std::string> user_names_;
 };
 

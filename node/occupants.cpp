@@ -73,6 +73,16 @@ std::optional<uid_t> owner_of_slot(int root, const std::string& path, pid_t& pro
 
 }  // namespace
 
+JobGroup OpenParent::enter(int root, const JobGroup& group) {
+  if (std::string path = parent_path(group.path); root != root_ || path != path_) {
+    root_ = root;
+    path_ = std::move(path);
+    directory_ = open_directory(path_, root).value_or(Fd());
+    has_cpuset_ = ::faccessat(get(), "cpuset.cpus", F_OK, 0) == 0;
+  }
+  return {.layout = group.layout, .path = group.path.substr(group.path.rfind('/') + 1)};
+}
+
 bool is_populated(int root, const std::string& path) {
   int budget = kMostGroupsSearched;
   return any_process_beneath(

@@ -13,7 +13,24 @@
 
 namespace cputally {
 
-// Throughout, `root` is the open root of the group's hierarchy.
+// The directory that a run of jobs lies in, held open: the kernel's walk along a path costs as
+// much as the rest of reading a cgroup's file.
+class OpenParent {
+ public:
+  // Moves to the parent of `group`, and gives the group with a path that starts there.
+  JobGroup enter(int root, const JobGroup& group);
+
+  int get() const { return directory_.get(); }
+  bool has_cpuset() const { return has_cpuset_; }
+
+ private:
+  int root_ = -1;
+  std::string path_;
+  Fd directory_;
+  bool has_cpuset_ = false;
+};
+
+// Throughout, `root` is the open directory at which the group's path starts.
 
 // Whether any process is in the group or beneath it.
 bool is_populated(int root, const std::string& path);
