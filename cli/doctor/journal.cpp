@@ -37,9 +37,9 @@ std::map<std::string, std::vector<JournalledRun>> latest_runs(std::string_view t
     };
     const bool is_final = text("quality") == "final";
     const bool was_recorded = line.value("recorded", nlohmann::json()) == true;
-    // Not every scheduler has a place for the share of a job's other nodes.
-    const nlohmann::json nodes = line.value("nodes", nlohmann::json());
-    const bool is_due = is_final && (was_recorded || !nodes.is_number() || nodes <= 1);
+    // Torque has no place for a figure without its plug-in, nor for any node's but the first. Its
+    // adapter checks the plug-in.
+    const bool is_due = is_final && text("scheduler") != "torque";
     runs[text("scheduler")].push_back({text("job"), is_final, is_due, was_recorded, text("gap")});
     ++count;
   }

@@ -102,10 +102,11 @@ journal_line() {
   [[ $(answer journal --quick) == 'warning: 4 of the latest 7 '*'left its cgroup' ]]
 }
 
-@test "an unrecorded figure is no fault with correct_totals off, or as one node's share" {
-  journal_line 1 final 'false,"nodes":2'
+@test "an unrecorded figure is no fault with correct_totals off, or under Torque" {
+  journal_line 1 final false
+  sed -i s/slurm/torque/ "$(node_file /var/log/cputally/journal.jsonl)"
   [[ $(answer journal --quick) == 'ok: 0 of the latest 1 '* ]]
-  journal_line 2 final 'false,"nodes":1'
+  journal_line 2 final false
   [[ $(answer journal --quick) == warning:* ]]
   echo 'correct_totals: false' >site.yaml
   [[ $(answer journal --quick) == 'ok: '*'correct_totals is off' ]]
