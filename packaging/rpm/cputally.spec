@@ -9,7 +9,7 @@
 %else
 %bcond_without libcgroup
 %endif
-%if %{with torque} || %{with htcondor}
+%if %{with torque}
 %global with_join 1
 %endif
 %global switch() -DCPUTALLY_%{1}=%{expand:%%{?with_%{2}:ON}%%{!?with_%{2}:OFF}}
@@ -48,7 +48,7 @@ BuildRequires:  gcc-c++ >= 11
 %if %{with libcgroup}
 BuildRequires:  libcgroup-devel
 %endif
-%if %{with join}
+%if %{with torque} || %{with htcondor}
 BuildRequires:  glibc-static
 BuildRequires:  libstdc++-static
 %endif
@@ -96,6 +96,7 @@ It does nothing until "cputally setup pbs".
 
 %package torque
 Summary:        Exact CPU time in Torque's records
+Recommends:     %{name}-join%{?_isa} = %{version}-%{release}
 Requires:       %{name}%{?_isa} = %{version}-%{release}
 %description torque
 A prologue, job starter and resource plug-in that add cput_user and cput_sys
@@ -119,7 +120,7 @@ on a host. It does nothing until "cputally setup gridengine".
 Summary:        Helper that joins the cgroup of its caller's job
 %description join
 A setuid program that moves its own process into the cgroup of a job that the
-calling user owns. Only Torque and HTCondor need it, where they make no cgroups.
+calling user owns. Only Torque needs it, where it makes no cgroups.
 
 %prep
 %setup -q -a 1
