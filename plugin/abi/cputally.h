@@ -33,7 +33,7 @@ typedef struct cputally_job cputally_job;
 uint32_t cputally_abi_version(void);
 
 /* One printable line about this thread's latest failed call. */
-const char *cputally_last_error(void);
+const char* cputally_last_error(void);
 
 #define CPUTALLY_LOG_ERROR 0
 #define CPUTALLY_LOG_WARNING 1
@@ -42,19 +42,19 @@ const char *cputally_last_error(void);
 
 typedef struct cputally_options {
   uint32_t size;
-  const char *config_path; /* NULL: /etc/cputally/cputally.yaml, if it exists */
+  const char* config_path; /* NULL: /etc/cputally/cputally.yaml, if it exists */
   /* The scheduler's name for this node; NULL: the host name. Several daemons on one host stay
    * apart by it. */
-  const char *node_name;
+  const char* node_name;
   /* Receives what no return value tells: a journal or state that cannot be written, a figure that
    * is only partial. Lines above the configured log_level are not sent. It must not call back. */
-  void (*log)(void *context, int level, const char *line);
-  void *log_context;
+  void (*log)(void* context, int level, const char* line);
+  void* log_context;
 } cputally_options;
 
 /* `options` may be NULL. Close a node's jobs before the node. */
-int cputally_open(const cputally_options *options, cputally_node **node);
-void cputally_close(cputally_node *node);
+int cputally_open(const cputally_options* options, cputally_node** node);
+void cputally_close(cputally_node* node);
 
 /* The keys of the configuration that an adapter acts on. */
 typedef struct cputally_settings {
@@ -65,7 +65,7 @@ typedef struct cputally_settings {
   double cpu_factor; /* 0: use the scheduler's own */
 } cputally_settings;
 
-int cputally_get_settings(const cputally_node *node, cputally_settings *settings);
+int cputally_get_settings(const cputally_node* node, cputally_settings* settings);
 
 /* All that is attached through this handle counts as one of cputally_ending's `tasks`. */
 #define CPUTALLY_JOB_ONE_TASK 1U
@@ -73,34 +73,34 @@ int cputally_get_settings(const cputally_node *node, cputally_settings *settings
 typedef struct cputally_job_info {
   uint32_t size;
   uint32_t flags;
-  const char *scheduler; /* required: lower-case letters and digits */
-  const char *id;        /* required */
-  const char *step;
-  const char *run; /* tells reruns and reused ids apart; the same on all the job's nodes */
-  const char *user;
-  const char *group;
-  const char *account;
-  const char *queue;
-  const char *name;
+  const char* scheduler; /* required: lower-case letters and digits */
+  const char* id;        /* required */
+  const char* step;
+  const char* run; /* tells reruns and reused ids apart; the same on all the job's nodes */
+  const char* user;
+  const char* group;
+  const char* account;
+  const char* queue;
+  const char* name;
   uint32_t cores; /* on this node; 0: unknown */
   uint32_t nodes; /* of the whole job; 0: unknown */
   /* What shows that the job still lives: a process, a file, or both. Once those given are gone
    * without cputally_job_end, the job is swept up. With neither it stays until the next boot. */
   int32_t keeper_pid;
-  const char *keeper_path;
+  const char* keeper_path;
 } cputally_job_info;
 
 /* Begins this run of the job on this node, or resumes it if another process has begun it. */
-int cputally_job_open(cputally_node *node, const cputally_job_info *info, cputally_job **job);
+int cputally_job_open(cputally_node* node, const cputally_job_info* info, cputally_job** job);
 
 /* Counts process `pid` and all that it starts from now on. If the scheduler has put it in a cgroup
- * of this job, that is read; otherwise it is moved to one beneath its present cgroup, or beneath the
- * caller's if that is a systemd login session.
- * A job with nothing attached is looked for among the node's cgroups when it is read. */
-int cputally_job_attach(cputally_job *job, int32_t pid);
+ * of this job, that is read; otherwise it is moved to one beneath its present cgroup, or beneath
+ * the caller's if that is a systemd login session. A job with nothing attached is looked for among
+ * the node's cgroups when it is read. */
+int cputally_job_attach(cputally_job* job, int32_t pid);
 
 /* 1 if the job's figure comes from a cgroup that the scheduler made, otherwise 0. */
-int cputally_job_borrowed(cputally_job *job);
+int cputally_job_borrowed(cputally_job* job);
 
 #define CPUTALLY_RUNNING 0
 #define CPUTALLY_FINAL 1
@@ -114,7 +114,7 @@ typedef struct cputally_usage {
 } cputally_usage;
 
 /* The time used so far; neither part ever falls. Allocates nothing after the first call. */
-int cputally_job_sample(cputally_job *job, cputally_usage *usage);
+int cputally_job_sample(cputally_job* job, cputally_usage* usage);
 
 #define CPUTALLY_HAS_TOTAL 1U /* total_ns is known */
 #define CPUTALLY_HAS_PARTS 2U /* user_ns and system_ns are known, and their sum is the total */
@@ -138,18 +138,18 @@ typedef struct cputally_ending {
 
 /* The final figure, unscaled. A final total is never below the scheduler's, less its rounding.
  * `ending` may be NULL. */
-int cputally_job_end(cputally_job *job, const cputally_ending *ending, cputally_usage *usage);
+int cputally_job_end(cputally_job* job, const cputally_ending* ending, cputally_usage* usage);
 
 /* Notes for the journal that the final figure went into the scheduler's record. */
-void cputally_job_recorded(cputally_job *job);
+void cputally_job_recorded(cputally_job* job);
 
 /* Frees the handle. After cputally_job_end it also removes the job's cgroups and state and writes
  * the journal line, waiting at most a second; otherwise it saves the latest sample. */
-void cputally_job_close(cputally_job *job);
+void cputally_job_close(cputally_job* job);
 
 /* Journals as partial, and removes, the jobs whose keepers are gone. Closing an ended job does
  * this too, at most every ten seconds. */
-int cputally_sweep(cputally_node *node);
+int cputally_sweep(cputally_node* node);
 
 #ifdef __cplusplus
 }
