@@ -17,4 +17,4 @@ install(TARGETS cputally-join DESTINATION ${CPUTALLY_LIBEXEC_DIR} COMPONENT join
         PERMISSIONS SETUID OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
                     WORLD_READ WORLD_EXECUTE)
 
-cputally_folder(join_ticket STATIC core)
+cputally_folder(join_ticket STATIC node)

@@ -20,10 +20,9 @@
 static struct join_pass pass;
 static int procs = -1;
 
-static int open_procs(const char* mount_point) {
+static int open_procs(const char* directory, const char* beneath) {
   char path[PATH_MAX];
-  if ((size_t)snprintf(path, sizeof path, "%s%s/cgroup.procs", mount_point, pass.cgroup) <
-      sizeof path) {
+  if ((size_t)snprintf(path, sizeof path, "%s%s/cgroup.procs", directory, beneath) < sizeof path) {
     procs = open(path, O_WRONLY | O_CLOEXEC);
   }
   return 0;
@@ -34,7 +33,7 @@ static int open_procs_privately(void* unused) {
   (void)unused;
   return mount(NULL, "/proc", NULL, MS_PRIVATE, NULL) ||
          mount("cgroup2", "/proc", "cgroup2", MS_NOSUID | MS_NODEV | MS_NOEXEC, "") ||
-         open_procs("/proc");
+         open_procs("/proc", pass.cgroup);
 }
 
 static uint64_t microseconds(struct timeval time) {
@@ -62,8 +61,8 @@ static void bring(const char* scheduler, const char* job, const struct rusage* u
  * only downwards, so nobody leaves a limit behind or carries work from one job to another. */
 static bool join(const char* scheduler, const char* job) {
   if (!join_read_pass(&pass, scheduler, job) || !join_is_in(&pass, pass.origin)) return false;
-  if (pass.mount[0] != '\0') {
-    open_procs(pass.mount);
+  if (pass.directory[0] != '\0') {
+    open_procs(pass.directory, "");
   } else {
     static char stack[1 << 16] __attribute__((aligned(16)));
     const pid_t child = clone(open_procs_privately, stack + sizeof stack,

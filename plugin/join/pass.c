@@ -40,8 +40,8 @@ bool join_read_pass(struct join_pass* pass, const char* scheduler, const char* j
   if (!read_trusted(path, pass->text, sizeof pass->text)) return false;
   char* rest = pass->text;
   const char* owner = strsep(&rest, "\n");
-  pass->controllers = strsep(&rest, "\n");
-  pass->mount = strsep(&rest, "\n");
+  pass->controller = strsep(&rest, "\n");
+  pass->directory = strsep(&rest, "\n");
   pass->origin = strsep(&rest, "\n");
   pass->cgroup = strsep(&rest, "\n");
   char user[16];
@@ -56,7 +56,9 @@ bool join_is_in(const struct join_pass* pass, const char* cgroup) {
     char* line = strsep(&rest, "\n");
     strsep(&line, ":");
     const char* controllers = strsep(&line, ":");
-    if (line != NULL && strcmp(controllers, pass->controllers) == 0) {
+    if (line != NULL &&
+        (pass->controller[0] == '\0' ? controllers[0] == '\0'
+                                     : strstr(controllers, pass->controller) != NULL)) {
       return strcmp(line, cgroup) == 0;
     }
   }

@@ -6,8 +6,8 @@
 #include <stdbool.h>
 
 struct join_pass {
-  const char* controllers;
-  const char* mount;
+  const char* controller;
+  const char* directory;
   const char* origin;
   const char* cgroup;
   char text[3 * PATH_MAX];

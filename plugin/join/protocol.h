@@ -1,9 +1,9 @@
 /* What the helper, its callers and the issuer of tickets agree on.
  *
  * A job's folder, JOIN_TICKETS/SCHEDULER/JOB, belongs to root and holds:
- *   ticket   five lines: the owner's uid; the hierarchy's controllers (empty for v2); its mount
- *            point (empty if the host does not mount it); the cgroup that the daemon starts tasks
- *            in; the job's cgroup
+ *   ticket   five lines: the owner's uid; "cpuacct" for v1, or nothing; the directory of the job's
+ *            cgroup (none if the host does not mount it); and, as /proc/PID/cgroup names them, the
+ *            cgroup that the daemon starts tasks in and the job's
  *   brought  struct join_brought, for root alone
  *   entered  marks, which the owner sets by giving them any permission. They are FIFOs, so that
  *   missed   nobody can store anything in them.

@@ -1,13 +1,12 @@
 #include "plugin/join/ticket.h"
 
-#include <mntent.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstring>
-#include <memory>
 
 #include "core/file.h"
+#include "node/proc.h"
 #include "plugin/join/protocol.h"
 
 namespace cputally::join {
@@ -17,46 +16,7 @@ std::string folder_of(const Key& key) {
   return concat(JOIN_TICKETS, '/', key.scheduler, '/', key.job, '/');
 }
 
-struct Member {
-  std::string_view controllers;
-  std::string_view cgroup;
-};
-
-Member take_member(std::string_view& lines) {
-  std::string_view line = take_until(lines, '\n');
-  take_until(line, ':');
-  return {take_until(line, ':'), line};
-}
-
-// The v2 line is new if the move itself first mounted that hierarchy; everyone is in its root then.
-std::string_view cgroup_in(std::string_view lines, std::string_view controllers) {
-  while (!lines.empty()) {
-    const Member member = take_member(lines);
-    if (member.controllers == controllers) return member.cgroup;
-  }
-  return "/";
-}
-
-// Empty for a v2 hierarchy that the host does not mount.
-Result<std::string> mount_showing(const Member& member) {
-  const std::unique_ptr<FILE, int (*)(FILE*)> table(::setmntent("/proc/self/mounts", "re"),
-                                                    ::endmntent);
-  if (!table) return fail_errno("cannot read /proc/self/mounts");
-  const std::string_view type = member.controllers.empty() ? "cgroup2" : "cgroup";
-  bool mounted = !member.controllers.empty();
-  while (const mntent* entry = ::getmntent(table.get())) {
-    if (entry->mnt_type != type) continue;
-    if (!member.controllers.empty() && ::hasmntopt(entry, "cpuacct") == nullptr) continue;
-    mounted = true;
-    if (::access(concat(entry->mnt_dir, member.cgroup).c_str(), F_OK) == 0) return entry->mnt_dir;
-  }
-  if (mounted) return fail("no mount shows the cgroup ", member.cgroup);
-  return "";
-}
-
-Status write_ticket(const Key& key, uid_t owner, const Member& now, std::string_view origin) {
-  const auto mount = mount_showing(now);
-  if (!mount) return pass(mount);
+Status write_ticket(const Key& key, uid_t owner, std::string_view text) {
   const std::string folder = folder_of(key);
   withdraw(key);
   if (auto made = make_directories(folder.substr(0, folder.size() - 1), 0755); !made) return made;
@@ -68,10 +28,7 @@ Status write_ticket(const Key& key, uid_t owner, const Member& now, std::string_
   }
   const std::string nothing(sizeof(join_brought), '\0');
   if (auto made = replace_file(folder + JOIN_BROUGHT, nothing, 0600); !made) return made;
-  return replace_file(
-      folder + JOIN_TICKET,
-      concat(owner, '\n', now.controllers, '\n', *mount, '\n', origin, '\n', now.cgroup, '\n'),
-      0644);
+  return replace_file(folder + JOIN_TICKET, text, 0644);
 }
 
 bool is_marked(const Key& key, const char* mark) {
@@ -81,17 +38,20 @@ bool is_marked(const Key& key, const char* mark) {
 
 }  // namespace
 
-Result<std::string> membership() { return read_file("/proc/self/cgroup", 1 << 16); }
-
-Result<bool> issue(const Key& key, uid_t owner, std::string_view before) {
-  const auto after = membership();
-  if (!after) return pass(after);
-  for (std::string_view lines = *after; !lines.empty();) {
-    const Member now = take_member(lines);
-    const std::string_view origin = cgroup_in(before, now.controllers);
-    if (origin != now.cgroup) return write_ticket(key, owner, now, origin).map([] { return true; });
-  }
-  return false;
+Status issue(const Key& key, uid_t owner, Cgroups& cgroups, const Source& group,
+             std::string_view before) {
+  const Hierarchy* hierarchy = cgroups.get(group.version);
+  const auto now = parse_membership(read_proc(0, "cgroup").value_or(""), group.version);
+  if (hierarchy == nullptr || !now) return fail("cannot tell this process's cgroup");
+  // The v2 line is new if the move itself first mounted that hierarchy; everyone is in its root.
+  const std::string origin = parse_membership(before, group.version).value_or("/");
+  const bool is_v1 = group.version == CgroupVersion::v1;
+  const std::string directory = is_v1 || cgroups.v2_is_mounted()
+                                    ? hierarchy->describe(child_path(group.path, group.leaf))
+                                    : "";
+  return write_ticket(
+      key, owner,
+      concat(owner, '\n', is_v1 ? "cpuacct" : "", '\n', directory, '\n', origin, '\n', *now, '\n'));
 }
 
 bool entered(const Key& key) { return is_marked(key, JOIN_ENTERED); }

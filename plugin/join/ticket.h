@@ -7,6 +7,8 @@
 
 #include "core/cpu_time.h"
 #include "core/result.h"
+#include "node/cgroups.h"
+#include "node/job_state.h"
 
 namespace cputally::join {
 
@@ -15,12 +17,10 @@ struct Key {
   std::string job;
 };
 
-// The cgroups that this process is in.
-Result<std::string> membership();
-
-// Lets `owner` make the move that this process has made since its membership was `before`. Gives
-// false, and no ticket, if it has not moved.
-Result<bool> issue(const Key& key, uid_t owner, std::string_view before);
+// Lets `owner` make the move that has just put this process in `group`, one of our own. `before`
+// is the text that /proc/self/cgroup had until then.
+Status issue(const Key& key, uid_t owner, Cgroups& cgroups, const Source& group,
+             std::string_view before);
 
 bool entered(const Key& key);  // a starter has seen the ticket
 bool missed(const Key& key);   // a task runs outside the job's cgroup

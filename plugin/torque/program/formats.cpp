@@ -1,12 +1,11 @@
 #include "plugin/torque/program/formats.h"
 
-#include <unistd.h>
-
 #include <cstdio>
 #include <map>
 #include <set>
 
 #include "core/text.h"
+#include "node/process_tree.h"
 
 namespace cputally::torque {
 namespace {
@@ -77,18 +76,12 @@ Allocation parse_node_file(std::string_view lines) {
 }
 
 std::optional<Process> parse_process(std::string_view stat) {
-  const size_t name_end = stat.rfind(") ");
-  if (name_end == std::string_view::npos) return std::nullopt;
-  stat.remove_prefix(name_end + 2);
-  Process process{.has_exited = take_until(stat, ' ') == "Z"};
-  process.parent = parse_number<pid_t>(take_until(stat, ' ')).value_or(0);
-  for (int field = 5; field < 14; ++field) take_until(stat, ' ');
-  for (int field = 14; field < 18; ++field) {
-    const auto ticks = parse_number<uint64_t>(take_until(stat, ' '));
-    if (!ticks) return std::nullopt;
-    process.time += Nanos(std::chrono::seconds(1)) * *ticks / ::sysconf(_SC_CLK_TCK);
-  }
-  return process;
+  const auto times = parse_process_times(stat);
+  if (!times) return std::nullopt;
+  stat.remove_prefix(stat.rfind(") ") + 2);
+  const bool has_exited = take_until(stat, ' ') == "Z";
+  return Process{parse_number<pid_t>(take_until(stat, ' ')).value_or(0), has_exited,
+                 (times->own + times->waited).total()};
 }
 
 std::string resources_of(const Usage& usage, double factor, uint32_t nodes) {

@@ -19,16 +19,17 @@ struct PrologueArguments {
 
 // Makes a cgroup and a ticket for it by going there ourselves. A sister's prologue is a child of
 // pbs_mom itself, and no task exists yet.
-Status open_own_group(Job& job, const Event& event, const Run& run) {
+Status open_own_group(Node& node, Job& job, const Event& event, const Run& run) {
   const JobInfo& info = job.state().info;
   const passwd* owner = ::getpwnam(info.user.c_str());
   if (owner == nullptr) return fail("user ", info.user, " is unknown here");
-  const auto before = join::membership();
+  const auto before = read_proc(0, "cgroup");
   if (!before) return pass(before);
   if (auto attached = job.attach(::getpid()); !attached) return attached;
-  const auto issued = join::issue(ticket_of(info.id), owner->pw_uid, *before);
-  if (!issued) return pass(issued);
-  if (!*issued) return fail("Torque makes cgroups now. Run cputally setup torque again.");
+  const Source& group = job.state().sources.back();
+  if (!group.is_ours()) return fail("Torque makes cgroups now. Run cputally setup torque again.");
+  Status issued = join::issue(ticket_of(info.id), owner->pw_uid, node.cgroups(), group, *before);
+  if (!issued) return issued;
   if (!run.is_first_node()) return {};
   // The prologue's parent becomes the job's shell, so Torque's own cput counts the prologue too.
   return job.attach(run.shell).and_then([&] { return job.attach(event.script); });
@@ -92,7 +93,7 @@ Status prologue(const Event& event, const Log::Sink& log) {
 
   forget_run(id);
   Status begun =
-      run.has_ticket ? open_own_group(**job, event, run) : find_torques_group(**job, run);
+      run.has_ticket ? open_own_group(**node, **job, event, run) : find_torques_group(**job, run);
   if (begun) begun = run.save(id);
   if (!begun) {
     forget_run(id);

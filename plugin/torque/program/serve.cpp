@@ -112,8 +112,9 @@ class Server {
         ours.time += brought;
         return reconcile(ours, torques);
       });
-      if (const auto now = std::chrono::steady_clock::now(); now > watched.next_save) {
-        job.close();  // keeps the sample, in case the cgroup is lost
+      if (const auto now = std::chrono::steady_clock::now();
+          now > watched.next_save || (usage && usage->quality == Quality::partial)) {
+        job.close();  // keeps the sample, and any gap, for the epilogue
         watched.next_save = now + kSaveEvery;
       }
       if (!usage || usage->quality == Quality::partial) return usage;

@@ -1,11 +1,12 @@
 #include "reporter.h"
 
 #include <dirent.h>
-#include <spawn.h>
+#include <poll.h>
 #include <sys/socket.h>
 
 #include <climits>
 #include <csignal>
+#include <vector>
 
 #include "../common/mom_log.h"
 #include "../common/protocol.h"
@@ -14,20 +15,33 @@ namespace cputally::torque {
 namespace {
 
 // pbs_mom does nothing else while it waits.
-constexpr timeval kPatience{.tv_sec = 1, .tv_usec = 500'000};
+constexpr std::chrono::milliseconds kPatience(1500);
 // A program that dies makes pbs_mom call us again at once.
 constexpr std::chrono::seconds kRestAfterExit(2);
 constexpr std::chrono::seconds kRestAfterHang(60);
 
 // A child that kept pbs_mom's listening sockets would stop the next pbs_mom from starting.
-void close_inherited(posix_spawn_file_actions_t& actions) {
+std::vector<int> inherited_descriptors() {
+  std::vector<int> descriptors;
   DIR* open_files = ::opendir("/proc/self/fd");
-  if (open_files == nullptr) return;
+  if (open_files == nullptr) return descriptors;
   while (const dirent* entry = ::readdir(open_files)) {
     const auto fd = static_cast<int>(std::strtol(entry->d_name, nullptr, 10));
-    if (fd > STDERR_FILENO) ::posix_spawn_file_actions_addclose(&actions, fd);
+    if (fd > STDERR_FILENO) descriptors.push_back(fd);
   }
   ::closedir(open_files);
+  return descriptors;
+}
+
+// False once the deadline has passed.
+bool await(int socket, short event, std::chrono::steady_clock::time_point deadline) {
+  for (;;) {
+    const auto left =
+        std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
+    if (left.count() <= 0) return false;
+    pollfd ready{.fd = socket, .events = event};
+    if (::poll(&ready, 1, static_cast<int>(left.count())) > 0) return true;
+  }
 }
 
 struct Origin {
@@ -50,47 +64,52 @@ std::optional<Origin> origin_of_run(const std::string& job) {
 
 }  // namespace
 
+// Not posix_spawn, which waits for the exec: the program may be on a file server that is down.
 bool Reporter::start(const std::string& program, const std::string& home) {
+  const char* arguments[] = {program.c_str(), kServe, home.c_str(), nullptr};
   int ends[2];
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) return false;
-  for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO}) {
-    ::setsockopt(ends[0], SOL_SOCKET, option, &kPatience, sizeof kPatience);
+  const std::vector<int> inherited = inherited_descriptors();
+  pid_ = ::fork();
+  if (pid_ == 0) {
+    ::dup2(ends[1], STDIN_FILENO);
+    ::dup2(ends[1], STDOUT_FILENO);
+    for (const int fd : inherited) ::close(fd);
+    ::setpgid(0, 0);
+    sigset_t none;
+    ::sigemptyset(&none);
+    ::sigprocmask(SIG_SETMASK, &none, nullptr);
+    ::execv(arguments[0], const_cast<char**>(arguments));
+    ::_exit(1);
   }
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
-  ::posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  ::posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-  close_inherited(actions);
-  posix_spawnattr_t attributes;
-  ::posix_spawnattr_init(&attributes);
-  sigset_t none;
-  ::sigemptyset(&none);
-  ::posix_spawnattr_setsigmask(&attributes, &none);
-  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
-
-  const char* arguments[] = {program.c_str(), kServe, home.c_str(), nullptr};
-  const bool started = ::posix_spawn(&pid_, program.c_str(), &actions, &attributes,
-                                     const_cast<char**>(arguments), environ) == 0;
-  ::posix_spawnattr_destroy(&attributes);
-  ::posix_spawn_file_actions_destroy(&actions);
   ::close(ends[1]);
-  if (!started) ::close(ends[0]);
-  socket_ = started ? ends[0] : -1;
-  return started;
+  if (pid_ < 0) {
+    ::close(ends[0]);
+    return false;
+  }
+  ::setpgid(pid_, pid_);  // too, in case it is killed before it has run
+  socket_ = ends[0];
+  return true;
 }
 
 // Hangs up on any fault.
 std::optional<std::string> Reporter::exchange(const std::string& question) {
-  char answer[512];
-  errno = 0;
-  if (::send(socket_, question.data(), question.size(), MSG_NOSIGNAL) ==
-      static_cast<ssize_t>(question.size())) {
-    const ssize_t length = ::recv(socket_, answer, sizeof answer, 0);
-    if (length > 0 && answer[length - 1] == '\n') return std::string(answer, length - 1);
+  const auto deadline = std::chrono::steady_clock::now() + kPatience;
+  std::string_view unsent = question;
+  for (;;) {
+    timed_out_ = !await(socket_, unsent.empty() ? POLLIN : POLLOUT, deadline);
+    if (timed_out_) break;
+    if (unsent.empty()) {
+      char answer[512];
+      const ssize_t length = ::recv(socket_, answer, sizeof answer, MSG_DONTWAIT);
+      if (length > 0 && answer[length - 1] == '\n') return std::string(answer, length - 1);
+      break;
+    }
+    const ssize_t sent = ::send(socket_, unsent.data(), unsent.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+    if (sent <= 0) break;
+    unsent.remove_prefix(sent);
   }
   // Only while it holds its end is the pid surely still its own: pbs_mom reaps every child.
-  timed_out_ = errno == EAGAIN;
   if (timed_out_) ::kill(-pid_, SIGKILL);
   ::close(socket_);
   socket_ = -1;

@@ -14,7 +14,8 @@ teardown() { heal_faults; }
 @test "a job's figure is whole across a restart of pbs_mom on either node" {
   burn restarted halves 0.6 0.2
   submit sister -l nodes=node1+node2 <<EOF
-pbsdsh -n 1 setsid -f cputally-workload $PWD/sister halves 0.1 0.5
+pbsdsh -n 1 sh -c 'setsid -f cputally-workload $PWD/sister halves 0.1 0.5
+  until [ -e $PWD/sister.ready ]; do sleep 0.2; done'
 until [ -e sister.end ]; do sleep 0.2; done
 EOF
   wait_until 60 is_ready restarted
