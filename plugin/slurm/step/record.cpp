@@ -169,13 +169,6 @@ Status Record::write(const CpuTime& time) const {
   return {};
 }
 
-CpuTime cpu_time_of(const rusage& usage) {
-  const auto nanos = [](timeval time) -> Nanos {
-    return Nanos(seconds(time.tv_sec)) + microseconds(time.tv_usec);
-  };
-  return {nanos(usage.ru_utime), nanos(usage.ru_stime)};
-}
-
 Nanos rounding_of(Nanos recorded, Nanos waited, uint32_t tasks) {
   const Nanos from_polls = std::max(recorded - waited, Nanos(0));
   return std::min({from_polls, waited, Nanos(seconds(2)) * tasks});

@@ -1,12 +1,11 @@
 // The step's accounting record inside slurmstepd: the one place where we touch Slurm's insides.
 #pragma once
 
-#include <sys/resource.h>
-
 #include <cstdint>
 
 #include "core/cpu_time.h"
 #include "core/result.h"
+#include "core/rusage.h"
 
 namespace cputally::slurm {
 
@@ -44,8 +43,6 @@ class Record {
   uintptr_t member_;  // where the step points to it
   uintptr_t address_;
 };
-
-CpuTime cpu_time_of(const rusage& usage);
 
 // How far above the truth a record of `recorded` can be, if the step's `tasks` were waited for
 // with `waited` in all. Slurm joins each part's whole seconds from a poll to the microseconds from

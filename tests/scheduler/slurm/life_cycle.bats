@@ -77,6 +77,16 @@ has_been_polled() { [[ $(sstat --noheader --format AveCPU "$(id_of "$1").batch")
   done
 }
 
+@test "each component of a heterogeneous step has its own figure" {
+  submit parts 'srun -n 1 cputally-workload part0.ledger unwaited 0.4 0 : \
+    -n 1 cputally-workload part1.ledger unwaited 0 0.2' --nodes 2
+  await_job parts
+  for part in 0 1; do
+    read -ra times < <(account_of parts JobID,UserCPU,SystemCPU | sed -n "s/.*\.0+$part|//p" | sum_times)
+    assert_matches_ledger part$part.ledger "${times[@]}"
+  done
+}
+
 @test "the interactive step of salloc is measured" {
   # shellcheck disable=SC2016
   printf '%s\n' 'echo $SLURM_JOB_ID >shell.id; cputally-workload shell.ledger unwaited 0.05 0.4; exit' |
