@@ -37,7 +37,7 @@ write_site_wrapper() {
 
 @test "a job sees the same as without cputally, and one that is running at --remove is measured" {
   look='env | grep -vE "ANCESTOR|_CHIRP_DELAYED|STARTER_PID" | sed -E "s/dir_[0-9]+//; s/slot1_[0-9]+//" | sort
-    ls /proc/self/fd; grep -E "^Sig(Blk|Ign)" /proc/self/status; ulimit -a; umask; ls -A $_CONDOR_SCRATCH_DIR
+    ls /proc/self/fd; grep -E "^Sig(Blk|Ign)" /proc/self/status; ulimit -a; umask; ls -A -I ".update.ad*" $_CONDOR_SCRATCH_DIR
     [ $(cut -d" " -f6 /proc/$$/stat) = $$ ] && echo leads its session'
   submit with node1 "$look"
   submit running node1 'burn halves 0.4 0'
