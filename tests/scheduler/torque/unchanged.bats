@@ -31,7 +31,7 @@ describe_job() {
   cat >describe <<'EOF'
 #!/bin/sh
 tr '\0' ' ' </proc/$1/cmdline; echo
-tr '\0' '\n' </proc/$1/environ | grep -vE '^PBS_(JOB(ID|COOKIE|NAME)|(NODE|GPU|MIC)FILE)='
+tr '\0' '\n' </proc/$1/environ | grep -vE '^PBS_(JOB(ID|COOKIE|NAME)|TASKNUM|(NODE|GPU|MIC)FILE)='
 grep -E '^(Umask|Uid|Gid|Groups|Cap...|NoNewPrivs)' /proc/$1/status
 cat /proc/$1/limits /proc/$1/personality
 EOF
