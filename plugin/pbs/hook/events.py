@@ -64,7 +64,7 @@ class Handler:
         from .tasks import owned_session
         job, pid = job_of(self.text), int(self.text.partition("\n")[0].partition("=")[2])
         try:
-            self.meter.attach(job, owned_session(pid, job.get("euser")))
+            self.meter.attach(job, owned_session(pid, job.get("euser"), job.get("id")))
         except Exception as error:
             self.complain(job, error)
 

@@ -3,6 +3,7 @@
 import os
 
 from .job import EVENT
+from .mom import text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,8 +29,15 @@ def comes_back_whole(text: str, event: "Any") -> bool:
             and text.count('"""') == 4 and text.count(EVENT + "env=") == 1 and r"\\\," not in text)
 
 
-def owned_session(pid: int, user: str) -> "List[int]":
-    """The processes that MoM adopts with `pid`. It checks their owner only after the hook."""
+def is_in_other_job(cgroups: str, job_id: str) -> bool:
+    """From /proc/PID/cgroup: our groups are pbs-ID, the stock hook's jobid/ID."""
+    paths = cgroups.replace("\n", "/\n")
+    return any(part.partition("/")[0] != job_id
+               for mark in ("/pbs-", "/jobid/") for part in paths.split(mark)[1:])
+
+
+def owned_session(pid: int, user: str, job_id: str) -> "List[int]":
+    """The processes that MoM adopts with `pid`. It checks whose they are only after the hook."""
     import pwd
     uid, sessions = pwd.getpwnam(user).pw_uid, {}
     for process in map(int, filter(str.isdigit, os.listdir("/proc"))):
@@ -39,4 +47,5 @@ def owned_session(pid: int, user: str) -> "List[int]":
         except OSError:
             pass
     return [process for process, session in sessions.items()
-            if session > 1 and session == sessions.get(pid)]
+            if session > 1 and session == sessions.get(pid)
+            and not is_in_other_job(text_of("/proc/%d/cgroup" % process), job_id)]

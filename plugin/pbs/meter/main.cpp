@@ -26,6 +26,7 @@ const char* unless_empty(const char* word) { return *word != '\0' ? word : nullp
 
 cputally_job_info job_from(std::span<char*> words) {
   return {.size = sizeof(cputally_job_info),
+          .flags = CPUTALLY_JOB_ONE_TASK,
           .scheduler = "pbs",
           .id = words[0],
           .run = words[1],

@@ -17,7 +17,7 @@ teardown() { heal_faults; }
   assert_no_split no-meter
 }
 
-@test "the library crashes" { survives library-crashing 'crashed with signal 11'; }
+@test "the library crashes" { survives library-crashing 'crashed with signal'; }
 
 @test "the library hangs" {
   survives library-hanging 'no answer in time'

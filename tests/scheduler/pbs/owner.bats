@@ -78,3 +78,11 @@ EOF
   release adopting
   assert_exact adopting
 }
+
+@test "pbs_attach does not move a process of another job" {
+  for name in giver taker; do submit_workload $name halves 0.4 0 "$(on 1)"; done
+  for name in giver taker; do await_ready $name; done
+  run as-user pbs_attach -j "$(id_of taker)" -p "$(<giver.ledger.ready)"
+  for name in giver taker; do release $name; done
+  for name in giver taker; do assert_exact $name; done
+}
