@@ -9,6 +9,8 @@
 
 #include <array>
 
+#include "core/rusage.h"
+
 namespace cputally {
 namespace {
 
@@ -23,10 +25,6 @@ void suffer(int signal) {
   ::kill(::getpid(), signal);
   ::sigprocmask(SIG_UNBLOCK, &only, nullptr);
   ::sigprocmask(SIG_BLOCK, &only, nullptr);
-}
-
-Nanos from_timeval(const timeval& time) {
-  return std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_usec);
 }
 
 bool is_news_of_a_child(const siginfo_t& signal) {
@@ -116,7 +114,7 @@ bool Child::reap(ChildExit& ended) {
   rusage used{};
   for (pid_t pid = 0; (pid = ::wait4(-1, &status, WNOHANG | WUNTRACED | WCONTINUED, &used)) > 0;) {
     const bool is_over = WIFEXITED(status) || WIFSIGNALED(status);
-    if (is_over) ended.waited += {from_timeval(used.ru_utime), from_timeval(used.ru_stime)};
+    if (is_over) ended.waited += cpu_time_of(used);
     if (is_over && pid == witness_pid()) witness_->forget();
     if (pid != pid_) continue;
     is_stopped_ = WIFSTOPPED(status);

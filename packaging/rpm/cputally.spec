@@ -48,9 +48,9 @@ BuildRequires:  gcc-c++ >= 11
 %if %{with libcgroup}
 BuildRequires:  libcgroup-devel
 %endif
+BuildRequires:  libstdc++-static
 %if %{with torque} || %{with htcondor}
 BuildRequires:  glibc-static
-BuildRequires:  libstdc++-static
 %endif
 %if %{with slurm} && %{undefined slurm_prefix}
 BuildRequires:  slurm-devel

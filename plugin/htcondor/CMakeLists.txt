@@ -6,6 +6,7 @@ target_link_libraries(htcondor_common PUBLIC node)
 file(GLOB sources CONFIGURE_DEPENDS tally/*.cpp)
 add_executable(htcondor-tally ${sources})
 target_link_libraries(htcondor-tally PRIVATE htcondor_common)
+cputally_quick_start(htcondor-tally)
 
 # The stub is static: it starts under the job's LD_* variables, and setup's copy of it must outlive
 # our libraries. That rules out sanitizers, so it has its own objects of what it shares.

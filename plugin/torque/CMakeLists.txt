@@ -7,6 +7,7 @@ endforeach()
 
 add_executable(cputally-torque main.cpp)
 target_link_libraries(cputally-torque PRIVATE torque_program)
+cputally_quick_start(cputally-torque)
 
 add_executable(cputally-torque-starter starter.c)
 target_link_libraries(cputally-torque-starter PRIVATE join_client)

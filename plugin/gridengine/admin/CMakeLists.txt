@@ -1,1 +1,1 @@
-cputally_adapter(gridengine fmt::fmt)
+cputally_adapter(gridengine fmt::fmt-header-only)

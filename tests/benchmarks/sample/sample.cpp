@@ -84,8 +84,9 @@ void libcgroup_stats(benchmark::State& state) {
     if (status != ECGEOF) return state.SkipWithError(cgroup_strerror(status));
     cgroup_read_stats_end(&handle);
     std::array<char, 32> usage;
-    status = cgroup_read_value_begin("cpuacct", path.c_str(), "cpuacct.usage", &handle,
-                                     usage.data(), usage.size());
+    std::string file = "cpuacct.usage";
+    status = cgroup_read_value_begin("cpuacct", path.c_str(), file.data(), &handle, usage.data(),
+                                     usage.size());
     if (status != 0) return state.SkipWithError(cgroup_strerror(status));
     cgroup_read_value_end(&handle);
   }

@@ -13,6 +13,7 @@ endforeach()
 
 if(TARGET slurm_headers)
   add_library(standin-slurm-meddler MODULE slurm_meddler.c)
+  target_compile_definitions(standin-slurm-meddler PRIVATE _GNU_SOURCE)
   target_link_libraries(standin-slurm-meddler PRIVATE slurm_headers)
   set_target_properties(standin-slurm-meddler PROPERTIES
     PREFIX "" OUTPUT_NAME slurm-meddler COMPILE_OPTIONS "-Wall" LINK_OPTIONS ""

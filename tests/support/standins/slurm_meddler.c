@@ -1,5 +1,4 @@
 /* A SPANK module, listed before ours, that causes faults from inside slurmstepd. */
-#define _GNU_SOURCE
 #include <slurm/spank.h>
 #include <stdint.h>
 #include <string.h>
@@ -47,11 +46,13 @@ int slurm_spank_init(spank_t spank, int argc, char** argv) {
 
 /* From here until the task exits, slurmstepd can open nothing. */
 int slurm_spank_task_post_fork(spank_t spank, int argc, char** argv) {
+  (void)spank;
   if (!is_asked("exhaust-descriptors", argc, argv)) return 0;
   getrlimit(RLIMIT_NOFILE, &descriptors);
   return setrlimit(RLIMIT_NOFILE, &(struct rlimit){(rlim_t)dup(0), descriptors.rlim_max});
 }
 
 int slurm_spank_task_exit(spank_t spank, int argc, char** argv) {
+  (void)spank;
   return is_asked("exhaust-descriptors", argc, argv) ? setrlimit(RLIMIT_NOFILE, &descriptors) : 0;
 }
