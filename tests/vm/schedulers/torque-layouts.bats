@@ -1,7 +1,7 @@
-# machines: | v1
+# machines: | v1 v2
 # cluster: CLUSTER_TORQUE_CPUS=1 --nodes 1
 # Built with --enable-cgroups, Torque gets the five real controllers that it asks for. Built
-# without, its jobs must join a group in the private cgroup2.
+# without, its jobs must join a group of ours, which on v1 is in the private cgroup2.
 
 load ../../scheduler/torque/torque
 
@@ -13,9 +13,10 @@ setup() {
 # A job's login shell is in no ledger, and costs ten times as much under emulation.
 setup_file() { : >/etc/profile; }
 
-@test "Torque: unwaited children are exact" {
-  burn unwaited unwaited 0.3 1.2
-  assert_recorded unwaited
+@test "Torque: unwaited children are exact, and so is a task that MoM starts" {
+  submit tasks <<<"cputally-workload $PWD/tasks unwaited 0.1 0.9
+    pbsdsh cputally-workload $PWD/tasks plain 0.6 0"
+  assert_recorded tasks
 }
 
 @test "Torque: a deleted job is exact, from Torque's cgroup if it makes one and else from ours" {
@@ -28,6 +29,6 @@ setup_file() { : >/etc/profile; }
     assert_equal "$(grep -cE ':(cpu,cpuacct|memory):/torque/' groups)" 2
     assert_equal "$(grep cputally groups)" ''
   else
-    grep '^0::/cputally/torque-' groups
+    grep '^0::.*/cputally/torque-' groups
   fi
 }
