@@ -6,6 +6,7 @@ load ../../scheduler/htcondor/pool
 
 setup_file() {
   enter_job_directory
+  # shellcheck disable=SC2016 # the job expands it
   submit unwaited node1 'cat /proc/self/cgroup >"$ledger.groups"; burn unwaited 1.2 0.3'
   submit greedy node1 'exec tail /dev/zero' 'request_memory = 128'
 }

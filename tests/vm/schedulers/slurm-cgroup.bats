@@ -68,14 +68,23 @@ adopted() {
   su --shell /usr/bin/cputally-workload "$CLUSTER_USER" "$PWD/$1.ssh" "$2" 0.2 0.7 >"$1.log" 2>&1 3>&- &
 }
 
-@test "Slurm's cgroups: the extern step has an adopted session's time" {
+only_on_v2() { [[ $CPUTALLY_VM == v2 ]] || skip "on v1 the extern step is left to Slurm"; }
+
+@test "Slurm's cgroups: the extern step has an adopted session's time on v2, and Slurm's figure on v1" {
   adopted session unwaited
   wait $!
   let_go session
-  assert_step session extern session.ssh
+  if [[ $CPUTALLY_VM == v2 ]]; then
+    assert_step session extern session.ssh
+  else
+    # Slurm removes the step's v1 cgroup before it calls any hook.
+    await_job session
+    assert_equal "$(journal_lines "$(id_of session)" | jq -r .step)" batch
+  fi
 }
 
 @test "Slurm's cgroups: the extern step has what an adopted session left running" {
+  only_on_v2
   adopted abandoned leftover
   wait $!
   let_go abandoned
@@ -83,6 +92,7 @@ adopted() {
 }
 
 @test "Slurm's cgroups: the extern step of a cancelled job has a session that was still open" {
+  only_on_v2
   adopted open stay
   wait_until 60 is_ready open.ssh
   scancel "$(id_of open)"
