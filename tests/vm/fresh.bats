@@ -5,7 +5,10 @@ load guest
 
 setup() { enter_scratch; }
 
-teardown() { touch ledger.go && wait; }
+teardown() {
+  echo 1000 >/proc/sys/user/max_user_namespaces
+  touch ledger.go && wait
+}
 
 cgroup_mounts() { findmnt -rn -t cgroup,cgroup2 -o TARGET | sed 's|^/sys/fs/cgroup|.|'; }
 
@@ -29,12 +32,24 @@ cgroup_mounts() { findmnt -rn -t cgroup,cgroup2 -o TARGET | sed 's|^/sys/fs/cgro
   assert_equal "$(grep cgroup seen | sort -u)" "$(grep cgroup mounts | sort -u)"
 }
 
-@test "an ordinary user's cputally jobs shows their running job" {
-  local user system
-  cputally-shepherd 2 nobody setpriv --reuid nobody cputally-workload ledger halves 0.8 0.4 \
+# listed_to_its_owner JOB: starts a job, and leaves its entry in cputally jobs in the file "listed".
+listed_to_its_owner() {
+  cputally-shepherd "$1" nobody setpriv --reuid nobody cputally-workload ledger halves 0.8 0.4 \
     >result 3>&- &
   wait_until 20 is_ready ledger
-  setpriv --reuid nobody --regid nogroup --clear-groups cputally jobs --format json >listed
-  read -r user system < <(jq -r '.[] | select(.job == "2") | [.user_seconds, .system_seconds] | @tsv' listed)
-  assert_matches_ledger ledger "$user" "$system"
+  setpriv --reuid nobody --regid nogroup --clear-groups cputally jobs --format json |
+    jq -ce --arg job "$1" '.[] | select(.job == $job)' >listed
+}
+
+@test "an ordinary user's cputally jobs shows their running job" {
+  listed_to_its_owner 2
+  assert_matches_ledger ledger "$(jq .user_seconds listed)" "$(jq .system_seconds listed)"
+}
+
+@test "with neither a cgroup2 mount nor user namespaces, it shows the job with its time unknown" {
+  [[ $CPUTALLY_VM =~ v1|lumped ]] || skip "cgroup2 is mounted"
+  echo 0 >/proc/sys/user/max_user_namespaces
+  listed_to_its_owner 3
+  note "$(jq -r .problem listed)"
+  assert_equal "$(jq -c '[.total_seconds, .problem != null]' listed)" '[null,true]'
 }
