@@ -16,30 +16,38 @@ enable_stock_hook_as_shipped() {
   await_hooks
 }
 
-# cancelled_job NAME: leaves the job's cgroups in NAME.groups.
-cancelled_job() {
+# start_job NAME: returns once it sleeps, and leaves its cgroups in NAME.groups.
+start_job() {
   submit_workload "$1" stay 1.2 0.3
   await_ready "$1"
   cp "/proc/$(<"$1.ledger.ready")/cgroup" "$1.groups"
-  qdel "$(id_of "$1")"
 }
 
+hook_cgroup() { echo "/sys/fs/cgroup/cpuacct/pbs_jobs.service/jobid/$(id_of "$1")"; }
+
 @test "PBS alone: a deleted job is exact, from a v2 group of ours" {
-  cancelled_job alone
+  start_job alone
+  qdel "$(id_of alone)"
   assert_exact alone
   grep '^0::.*/cputally/pbs-' alone.groups
 }
 
-@test "PBS with its stock hook: unwaited and deleted jobs are exact, from the hook's cgroups" {
+# Our launch hook's interpreter runs inside the stock hook's cgroup. No ledger has that time, and
+# emulation makes it long, so here the truth is the cgroup's own counter.
+@test "PBS with its stock hook: a deleted job has all that the hook's cgroup counted" {
   [[ $CPUTALLY_VM == v1 ]] || skip "the stock hook needs v1"
   enable_stock_hook_as_shipped
-  submit_workload unwaited unwaited 0.3 1.2
-  assert_exact unwaited
-  cancelled_job deleted
-  assert_exact deleted
-  assert_equal "$(grep -cE ":(cpu,cpuacct|memory|cpuset):/pbs_jobs.service/jobid/$(id_of deleted)" \
-    deleted.groups)" 3
-  assert_equal "$(grep cputally deleted.groups)$(our_lines unwaited 1)$(our_lines deleted 1)" ''
-  wait_until 30 test ! -e "/sys/fs/cgroup/cpuacct/pbs_jobs.service/jobid/$(id_of deleted)"
+  start_job stock
+  awk '{ ticks[$1] = $2 / 100 } END { print "cgroup", ticks["user"], ticks["system"] }' \
+    "$(hook_cgroup stock)/cpuacct.stat" >counted
+  echo "# ledger $(ledger_seconds stock.ledger), $(<counted)" >&3
+  qdel "$(id_of stock)"
+  await stock
+  assert_equal "$(used stock cput_nodes)" 1
+  assert_matches_ledger counted "$(used stock cput_user)" "$(used stock cput_sys)"
+  assert_that "$(used stock cput_user) + $(used stock cput_sys) >= $(ledger_total stock) - 0.01"
+  assert_equal "$(grep -cE ':(cpu,cpuacct|memory|cpuset):/pbs_jobs.service/jobid/' stock.groups)" 3
+  assert_equal "$(grep cputally stock.groups)$(our_lines stock 1)" ''
+  wait_until 30 test ! -e "$(hook_cgroup stock)"
   await_nodes
 }

@@ -15,7 +15,11 @@ setup_file() { : >/etc/profile; }
 
 @test "Torque: unwaited children are exact, and so is a task that MoM starts" {
   submit tasks <<<"cputally-workload $PWD/tasks unwaited 0.1 0.9
-    pbsdsh cputally-workload $PWD/tasks plain 0.6 0"
+    pbsdsh cputally-workload $PWD/tasks plain 0.6 0
+    times >shell.times"
+  await_end tasks
+  # The shell and pbsdsh are part of the job too.
+  tr -d s <shell.times | awk -F '[m ]' '{ print "shell" NR, $2, $4 }' >>tasks
   assert_recorded tasks
 }
 
