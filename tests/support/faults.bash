@@ -140,6 +140,11 @@ fault_state_corrupt() {
   state_files | while read -r file; do head -c 300 /dev/urandom >"$file"; done
 }
 
+# edit_state SED_SCRIPT
+edit_state() { [[ -n $(state_files) ]] && state_files | xargs -d '\n' sed -i "$1"; }
+fault_state_newer() { edit_state 's/"version":1/"version":2/'; }
+fault_state_from_another_boot() { edit_state 's/"boot":"/&earlier-/'; }
+
 fault_state_lost() { [[ -n $(state_files) ]] && state_files | xargs -d '\n' rm; }
 
 # Moves the processes out of each cgroup of ours, and removes it.

@@ -76,3 +76,24 @@ EOF
   kill "$(<survivor.ledger.ready)"
   assert_equal "$(leftovers "$(id_of survivor)")" ''
 }
+
+@test "a job inherits nothing from what an earlier holder of its id left behind" {
+  submit_workload earlier halves 1.2 0 "$(on 1)"
+  submit_workload reused plain 0.1 0.5 "$(on 1)" -h
+  await_ready earlier
+  # The server reuses an id only after ten million jobs, so the leftovers are put in place: a state
+  # file, and a cgroup that holds CPU time.
+  local old new states=/run/cluster/node1/run/cputally/jobs
+  old=$(id_of earlier) new=$(id_of reused)
+  # shellcheck disable=SC2016
+  on-node 1 bash -ec 'group=$(find /sys/fs/cgroup -type d -name "pbs-$1")
+    group=${group%/*}/pbs-$2/run-earlier
+    mkdir -p "$group"
+    echo 0 >"$group/cgroup.procs"
+    exec cputally-workload /dev/null plain 0.8 0' - "$old" "$new"
+  sed "s/$old/$new/g" "$states/pbs-$old.json" >"$states/pbs-$new.json"
+  as-user qrls "$new"
+  assert_exact reused
+  release earlier
+  assert_exact earlier
+}

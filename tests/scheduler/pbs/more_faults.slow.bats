@@ -28,6 +28,8 @@ teardown() { heal_faults; }
 @test "the journal's disk is full" { measured_despite journal-full 'No space'; }
 @test "the journal's disk is read-only" { measured_despite journal-read-only 'Read-only'; }
 @test "the state is corrupted" { survives_midway state-corrupt 'state'; }
+@test "the state is a newer version's" { survives_midway state-newer 'newer cputally'; }
+@test "the state is from before a reboot" { survives_midway state-from-another-boot 'lower bound'; }
 @test "the counter is empty" { survives_midway counter-empty 'cpu.stat'; }
 @test "the counter is cut short" { survives_midway counter-cut-short 'cpu.stat'; }
 

@@ -9,8 +9,7 @@ setup() { enter_job_directory; }
 
 setup_file() {
   enter_job_directory
-  # shellcheck disable=SC2154 # from pbs.bash
-  submit_tasks spread unwaited 0.5 0.1 -f "${two_nodes[@]}"
+  submit_tasks spread unwaited 0.5 0.1 -f -l select=1:host=node1+1:host=node2
   submit_workload array unwaited 0.1 0.3 -f -J 1-2
   await spread
   await array

@@ -100,6 +100,8 @@ fault_step_counter_reset() {
 @test "the state's disk is full" { under state-full exact 'No space'; }
 @test "the state's disk is read-only" { under state-read-only exact 'Read-only'; }
 @test "the state file is corrupted midway" { midway state-corrupt exact /run/cputally; }
+@test "the state file is a newer version's" { midway state-newer exact 'newer cputally'; }
+@test "the state file is from before a reboot" { midway state-from-another-boot exact; }
 @test "the journal's disk is full" { under journal-full exact 'No space'; }
 @test "the journal's disk is read-only" { under journal-read-only exact 'Read-only'; }
 @test "a write to the journal never returns" { under journal-hanging exact 'took no line'; }
