@@ -22,5 +22,5 @@ if(CPUTALLY_TESTS OR CPUTALLY_BENCHMARKS OR CPUTALLY_FUZZ)
   enable_testing()
   add_subdirectory(tests)
 else()
-  add_subdirectory(tests/support/workload)  # for the demo and scripts/cluster; never installed
+  add_subdirectory(tests/support/programs)  # for the demo and scripts/cluster; never installed
 endif()

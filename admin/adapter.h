@@ -33,6 +33,8 @@ struct Adapter {
   Result<std::string> (*print)(const Context&);
   // Nothing if the scheduler is not on this node. Changes nothing.
   std::vector<Finding> (*check)(const Context&);
+  // False if a final figure may rightly stay out of the scheduler's records.
+  bool records_every_figure = true;
 };
 
 // Those built into this program, by name.

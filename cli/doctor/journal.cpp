@@ -6,6 +6,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "admin/adapter.h"
 #include "admin/program.h"
 #include "cli/doctor/checks.h"
 
@@ -37,9 +38,9 @@ std::map<std::string, std::vector<JournalledRun>> latest_runs(std::string_view t
     };
     const bool is_final = text("quality") == "final";
     const bool was_recorded = line.value("recorded", nlohmann::json()) == true;
-    // Torque has no place for a figure without its plug-in, nor for any node's but the first. Its
-    // adapter checks the plug-in.
-    const bool is_due = is_final && text("scheduler") != "torque";
+    const auto adapter = admin::adapters().find(text("scheduler"));
+    const bool is_due =
+        is_final && (adapter == admin::adapters().end() || adapter->second.records_every_figure);
     runs[text("scheduler")].push_back({text("job"), is_final, is_due, was_recorded, text("gap")});
     ++count;
   }

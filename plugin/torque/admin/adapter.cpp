@@ -82,6 +82,8 @@ const admin::Registration kTorque({
       return bare_lines(context.installed, Mom::find().value_or(Mom()));
     },
     .check = check_torque,
+    // There is no place for a figure without the plug-in, nor for any node's but the first.
+    .records_every_figure = false,
 });
 
 }  // namespace

@@ -10,9 +10,8 @@ install_build() {
     DESTDIR=/run/cluster/upper cmake --install "$CPUTALLY_BUILD" --prefix /usr \
       --component "$component" >/dev/null
   done
-  if [[ -x $CPUTALLY_BUILD/bin/cputally-workload ]]; then
-    install -D -t /run/cluster/upper/usr/bin "$CPUTALLY_BUILD/bin/cputally-workload"
-  fi
+  install -D -t /run/cluster/upper/usr/bin "$CPUTALLY_BUILD/bin/cputally-workload"
+  install -t /run/cluster "$CPUTALLY_BUILD/bin/mount-swapped"
 }
 
 # Unpacked packages win in /usr, so that a newer release brings its libraries. Elsewhere the host does.
@@ -73,7 +72,7 @@ show_directory() {
   mkdir -p "$2"
   if [[ $2 != "$CLUSTER_DIRECTORY" || $CLUSTER_OWNER == "$CLUSTER_UID" ]]; then
     mount --rbind "$1" "$2"
-  elif ! perl /run/cluster/scripts/lib/cluster/mount-swapped.pl "$1" "$2" \
+  elif ! /run/cluster/mount-swapped "$1" "$2" \
     "$CLUSTER_OWNER" "$(stat -c %g "$1")" "$CLUSTER_UID" 2>/dev/null; then
     lend_working_directory "$1" "$2"
   fi
