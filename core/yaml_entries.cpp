@@ -5,6 +5,7 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
+#include <algorithm>
 #include <sstream>
 
 namespace cputally {
@@ -76,22 +77,38 @@ class EntryCollector final : public YAML::EventHandler {
   int documents_ = 0;
 };
 
+// yaml-cpp knows neither a carriage return alone as a line end, nor the no-break space that comes
+// with text pasted from a web page.
+std::string with_plain_blanks(std::string text) {
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  for (size_t at = 0; (at = text.find("\u00a0", at)) != std::string::npos;)
+    text.replace(at, 2, " ");
+  return text;
+}
+
+// yaml-cpp's own words for these mistakes do not name them.
+std::string explain_mistake(const std::string& message) {
+  if (message == YAML::ErrorMsg::MAP_VALUE) {
+    return R"(this line or the one above is not "key: value" at the left margin; start a title with #)";
+  }
+  if (message == YAML::ErrorMsg::UNKNOWN_TOKEN) {
+    return "a character that YAML does not allow there, such as the ` of a Markdown fence, or a "
+           "tab";
+  }
+  return message;
+}
+
 }  // namespace
 
 Result<std::vector<YamlEntry>> read_yaml_entries(std::string_view text, std::string_view origin) {
-  std::istringstream stream{std::string(text)};
+  std::istringstream stream(with_plain_blanks(std::string(text)));
   EntryCollector collector;
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(collector)) {
     }
   } catch (const YAML::Exception& error) {
-    // What yaml-cpp says of a title above the keys, or of one key indented more than the last.
-    const bool misplaced = error.msg == YAML::ErrorMsg::MAP_VALUE;
-    return fail(origin, ':', error.mark.line + 1, ": ",
-                misplaced ? "this line or the one above is not \"key: value\" at the left margin; "
-                            "start a title with #"
-                          : error.msg);
+    return fail(origin, ':', error.mark.line + 1, ": ", explain_mistake(error.msg));
   }
   return std::move(collector.entries);
 }

@@ -58,7 +58,8 @@ TEST(Config, ReadsAFileAsPeopleSaveIt) {
   for (const std::string& text : std::vector<std::string>{
            "\xef\xbb\xbfinterval: 120\r\n\r\ncorrect_totals: no\r\n",
            "---\nInterval: 2m   # why not\nCORRECT-TOTALS: \"No\"\n...\n",
-           "  interval : 120 s\n  correct_totals: false", "{correct_totals: off}\n---\n", utf16}) {
+           "  interval : 120 s\n  correct_totals: false", "{correct_totals: off}\n---\n",
+           "interval: 120\rcorrect_totals:\u00a0no\r", utf16}) {
     EXPECT_EQ(members(parsed(text)), clean) << text;
   }
 }
@@ -87,6 +88,7 @@ TEST(Config, RefusesWhatItCouldOnlyGuessAt) {
   EXPECT_THAT(refusal("interval=5\n"), HasSubstr("1: expected \"key: value\""));
   EXPECT_THAT(refusal("interval:5\n"), HasSubstr("with a space after the colon"));
   EXPECT_THAT(refusal("Our settings\ninterval: 5\n"), HasSubstr("start a title with #"));
+  EXPECT_THAT(refusal("```yaml\ninterval: 5\n```\n"), HasSubstr("Markdown fence"));
   EXPECT_THAT(refusal("pbs:\n  interval: 5\n"), HasSubstr("nothing can be nested under \"pbs\""));
 }
 
