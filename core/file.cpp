@@ -103,7 +103,7 @@ Status visit_directory(const std::string& path, EntryKind kind, int at, const En
       struct stat status {};
       if (type == DT_UNKNOWN &&
           ::fstatat(directory->get(), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0) {
-        type = IFTODT(status.st_mode);
+        type = static_cast<unsigned char>(IFTODT(status.st_mode));
       }
       if (type != wanted) continue;
       const std::string_view name = entry->d_name;

@@ -9,10 +9,6 @@
 %else
 %bcond_without libcgroup
 %endif
-%if %{with torque}
-%global with_join 1
-%endif
-%global switch() -DCPUTALLY_%{1}=%{expand:%%{?with_%{2}:ON}%%{!?with_%{2}:OFF}}
 
 %if %{with slurm}
 # Slurm refuses a module built for another major release.
@@ -135,8 +131,9 @@ cmake -S . -B obj -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH="$PWD/headers" 
   -DCMAKE_INSTALL_PREFIX=%{_prefix} -DCMAKE_INSTALL_LIBDIR=%{_lib} \
   -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
   %{?slurm_prefix:-DCPUTALLY_SLURM_PREFIX=%{slurm_prefix}} \
-  %{switch SLURM slurm} %{switch PBS pbs} %{switch TORQUE torque} %{switch HTCONDOR htcondor} \
-  %{switch GRIDENGINE gridengine} %{switch JOIN join} %{switch LIBCGROUP libcgroup}
+  -DCPUTALLY_SLURM=%{with slurm} -DCPUTALLY_PBS=%{with pbs} -DCPUTALLY_TORQUE=%{with torque} \
+  -DCPUTALLY_JOIN=%{with torque} -DCPUTALLY_HTCONDOR=%{with htcondor} \
+  -DCPUTALLY_GRIDENGINE=%{with gridengine} -DCPUTALLY_LIBCGROUP=%{with libcgroup}
 cmake --build obj %{?_smp_mflags}
 
 %install
@@ -192,7 +189,7 @@ install -d %{buildroot}%{_libdir}/cputally %{buildroot}%{_libexecdir}/cputally
 %dir %{_datadir}/cputally/gridengine
 %endif
 
-%if %{with join}
+%if %{with torque}
 %files join
 %dir %{_libexecdir}/cputally
 %attr(4755,root,root) %{_libexecdir}/cputally/cputally-join
