@@ -128,7 +128,7 @@ for library in headers/share/doc/*; do cp "$library/copyright" "LICENSE.${librar
 %endif
 %{?set_build_flags}
 cmake -S . -B obj -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH="$PWD/headers" \
-  -DCMAKE_INSTALL_PREFIX=%{_prefix} -DCMAKE_INSTALL_LIBDIR=%{_lib} \
+  -DCMAKE_INSTALL_PREFIX=%{_prefix} -DCMAKE_INSTALL_LIBDIR=%{_lib} -DCMAKE_INSTALL_SO_NO_EXE=0 \
   -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
   %{?slurm_prefix:-DCPUTALLY_SLURM_PREFIX=%{slurm_prefix}} \
   -DCPUTALLY_SLURM=%{with slurm} -DCPUTALLY_PBS=%{with pbs} -DCPUTALLY_TORQUE=%{with torque} \

@@ -45,6 +45,7 @@ class WrappedJob {
 
   [[noreturn]] void run() {
     if (!chirp_) become();  // no figure could be delivered
+    if (!is_placed()) become();
     auto child = Child::hold(
         {.arguments = arguments_, .search = false, .own_session = ::getsid(0) == ::getpid()});
     if (!child) {
@@ -77,6 +78,14 @@ class WrappedJob {
   }
 
  private:
+  // On cgroup v1 the starter of 23.9 moves us into the job's cgroups only after it has started us,
+  // and a child forked before that would escape the job's limits. It has one thread, so it has
+  // moved us once it answers.
+  bool is_placed() {
+    return ::access("/sys/fs/cgroup/cpu,cpuacct", F_OK) != 0 ||
+           chirp_->set({}, after(kPatienceInAll));
+  }
+
   // The starter looks for core.PID by the pid that it knows, which is ours.
   static void rename_core(pid_t child) {
     std::rename(concat("core.", child).c_str(), concat("core.", ::getpid()).c_str());

@@ -1,4 +1,4 @@
-# machines: | v2
+# machines: | v1 v2
 # cluster: --nodes 1
 # HTCondor makes its jobs' cgroups, with the real memory controller.
 
