@@ -1,5 +1,5 @@
 // A known load, measured the way a job is.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>

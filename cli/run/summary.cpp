@@ -1,6 +1,6 @@
 #include "cli/run/summary.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include <vector>

@@ -127,6 +127,9 @@ recognises their formats. With no file it reads the local scheduler's records.
 *--format* html
 	One self-contained page with charts.
 
+*--local*
+	Read the local scheduler's records even if standard input is a pipe.
+
 *--input* _format_; *--fields* _list_; *--delimiter* _text_
 	The input's format, and the columns and delimiter of sacct output without a
 	header.

@@ -72,6 +72,8 @@ install_debs() {
 }
 
 @test "on a real Slurm, the packages and another prefix both give right figures" {
+  # The cluster's own Slurm is only unpacked, so dpkg does not know of it.
+  apt-get -qq install -y --no-install-recommends slurm-wlm-basic-plugins
   run env CPUTALLY_BUILD=/root/clone/build/release /root/clone/scripts/cluster slurm --stock --root \
     -- bats --tap --print-output-on-failure /root/clone/tests/packaging/on_slurm.bats
   printf '# %s\n' "${lines[@]}" >&3

@@ -1,6 +1,6 @@
 #include "admin/sensor.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/utsname.h>
 
 #include <cstdlib>
