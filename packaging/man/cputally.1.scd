@@ -61,14 +61,14 @@ controller. An ordinary user sees their own jobs.
 *-u*, *--user* _name_; *-a*, *--all*
 	That user's jobs, or everyone's.
 
-*--cgroup-root* _directory_
-	Read that directory, which may be a plain copy, as /sys/fs/cgroup.
+*--cgroup-root* _path_
+	Read that directory, or an archive from *doctor --capture*, as /sys/fs/cgroup.
 
 ## top
 
 Shows the same jobs full screen, each with a bar of its user and system cores.
 Keys: q quits, s sorts, r reverses, g groups, u picks a user. It takes *--user*,
-*--all* and *--cgroup-root* as *jobs* does.
+*--all* and *--cgroup-root* (a directory) as *jobs* does.
 
 *-d*, *--delay* _seconds_; *-n*, *--iterations* _count_
 	The time between frames, and how many.
@@ -149,7 +149,8 @@ _/etc/cputally/cputally.yaml_
 	The configuration, which is optional.
 
 _/var/log/cputally/journal.jsonl_
-	One line for each job or step that finished on this node.
+	One line for each job or step that finished on this node, except under
+	HTCondor.
 
 _/run/cputally_
 	The state of the running jobs.

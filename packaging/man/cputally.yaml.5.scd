@@ -44,12 +44,12 @@ the scheduler's log. Jobs then run as usual and keep the scheduler's figures.
 	How much goes to the scheduler's log.
 
 *slurm_unchecked_releases*: yes | *no*
-	Whether to correct the records of a Slurm release newer than those that
-	cputally was checked against.
+	Whether to correct the records of a Slurm release that cputally was not
+	checked against.
 
 *htcondor_overwrite_remote_cpu*: yes | *no*
 	Whether to overwrite RemoteUserCpu and RemoteSysCpu too. A job can then
-	forge them.
+	forge them. Run *cputally setup htcondor* again after a change.
 
 # EXAMPLE
 
