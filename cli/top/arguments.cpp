@@ -8,7 +8,7 @@ namespace {
 
 Action declare_top(CLI::App& app) {
   auto options = std::make_shared<TopOptions>();
-  app.add_option("-d,--delay", options->delay_seconds, "Between frames; 2 unless told")
+  app.add_option("-d,--delay", options->delay_seconds, "Between frames; 2 or more unless told")
       ->type_name("SECONDS");
   app.add_option("-n,--iterations", options->frames, "End after N frames")->type_name("N");
   app.add_flag("-b,--batch", options->batch, "Print plain frames, as into a pipe");

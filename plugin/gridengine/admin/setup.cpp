@@ -198,7 +198,7 @@ Result<Plan> plan_install(const Site& site, const admin::Context& context) {
   if (!plan.changes.empty()) {
     plan.notes.emplace_back(
         "It applies to jobs that start after the next load report. The corrected cpu feeds the "
-        "share tree; \"correct_totals: false\" keeps our figures to the journal.");
+        "share tree; \"correct_totals: no\" keeps our figures to the journal.");
   }
   return plan;
 }

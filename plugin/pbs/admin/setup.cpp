@@ -49,7 +49,7 @@ std::vector<std::string> install_notes(const Present& present, const Wanted& wan
   if (wanted.config.correct_totals) {
     notes.emplace_back(
         "The corrected cput feeds PBS fair share, and whatever else bills by cput. Set "
-        "correct_totals: false to leave it alone.");
+        "correct_totals: no to leave it alone.");
   }
   notes.emplace_back(wanted.launch_hook
                          ? "Run this again after changing cputally's configuration."
