@@ -67,7 +67,7 @@ install_debs() {
   run /root/clone/scripts/demo
   echo "$output" | tail -n 20 | sed 's/^/# /' >&3
   ((status == 0))
-  awk '$1 == "cancelled" { found = $2 > 0.8 && $4 < $2 / 2 && $6 > 0.8 } END { exit !found }' <<<"$output"
+  awk '$1 == "SIGCHLD" { found = $3 > 0.8 && $5 < $3 / 2 && $7 > 0.8 } END { exit !found }' <<<"$output"
   [[ ! -e /etc/slurm/slurm.conf && -z $(find /etc/systemd -name 'slurm*' -o -name 'munge*') ]]
 }
 

@@ -12,9 +12,9 @@ setup() { enter_job_directory; }
 
 install_debs() { dpkg -i "$DEBS"/{cputally,libcputally1,libcputally-dev,cputally-slurm}_*.deb; }
 
-# cancelled_job NAME [COMMAND...]: COMMAND runs while the job does.
+# cancelled_job NAME [COMMAND...]: COMMAND runs while the job does. Nobody waits for its workload.
 cancelled_job() {
-  submit "$1" 'burn stay 0.9 0.1; echo end'
+  submit "$1" '(burn stay 0.9 0.1 &) | cat'
   await_ready "$1"
   "${@:2}"
   scancel "$(id_of "$1")"
