@@ -17,9 +17,10 @@ account_of() { sacct --noheader --parsable2 --jobs "$(id_of "$1")" --format "$2"
 
 has_left_queue() { [[ -z $(squeue --noheader --name "$1") ]]; }
 
-# The database hears of a job and of each of its steps separately, and a little late.
+# The database hears of a job and of each of its steps separately, and a little late. Until it
+# knows when the job became eligible, the job is found only by its id.
 is_accounted() {
-  has_left_queue "$1" && account_of "$1" JobID,End,State |
+  has_left_queue "$1" && account_of "$1" JobID,Eligible,End,State |
     awk '/^[^|]*\./ { steps++ } /Unknown|RUNNING/ { open++ } END { exit open || !steps }'
 }
 

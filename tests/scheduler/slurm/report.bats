@@ -10,13 +10,6 @@ setup_file() {
   submit array $'false && : | :\nburn unwaited 0.1 0.3' --array 1-2
   await_job spread
   await_job array
-  wait_until 30 are_listed_by_time
-}
-
-# A short job can be found by its id some seconds before slurmdbd has its times.
-are_listed_by_time() {
-  (($(sacct --allusers --allocations --noheader --name spread,array --starttime now-1hour \
-    --state COMPLETED --endtime now+1hour --format Eligible | grep -c T) == 3))
 }
 
 @test "with no file it asks sacct, and counts a job without its steps" {
