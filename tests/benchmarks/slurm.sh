@@ -49,15 +49,6 @@ for ((round = 0; round < rounds; round++)); do
   done
 done
 
-# The kernel's wait that any first move between cgroups meets, with no code of ours involved.
-procs=$(find /sys/fs/cgroup -path '*/login/cgroup.procs' -print -quit)
-for ((round = 0; round < 9; round++)); do
-  sleep 0.2
-  start=${EPOCHREALTIME/./}
-  echo $$ >"$procs"
-  echo $((${EPOCHREALTIME/./} - start)) >>move
-done
-
 for side in stock ours; do
   switch_to $side
   for ((round = 0; round < 5; round++)); do
@@ -74,7 +65,5 @@ done
 row 'Slurm step, CPU on the node' cpu 1000 ms 'under +3 ms'
 row 'Slurm step, memory of slurmstepd' memory 1024 MB 'under +3 MB'
 row 'srun true' wall 1000 ms 'no change'
-printf 'of which the kernel, for a first cgroup move\t%s ms\t-\t-\t-\t-\n' \
-  "$(median move | awk '{ printf "%.2f", $1 / 1000 }')"
 row '500 short Slurm jobs' jobs 1000000 s 'no change'
 row 'shared objects in srun' objects 1 objects '+1, the shim'
