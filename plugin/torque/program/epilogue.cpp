@@ -62,16 +62,7 @@ Status epilogue(const Event& event, const Log::Sink& log) {
 
   const std::string saved = read_file(run->job_file, 64 << 20).value_or("");
   const Allocation allocation = parse_exec_host(job_attribute(saved, "exec_host"), event.number);
-  JobInfo info{.scheduler = kScheduler,
-               .id = id,
-               .user = event.arguments[At::user],
-               .group = event.arguments[At::group],
-               .account = event.arguments[At::account],
-               .queue = event.arguments[At::queue],
-               .name = event.arguments[At::name],
-               .cores = allocation.known_cores(),
-               .nodes = allocation.known_nodes()};
-  auto job = Job::open(**node, {.info = std::move(info)});
+  auto job = Job::open(**node, {.info = job_info_of<At>(event, allocation)});
   if (!job) return pass(job);
 
   const double factor = factor_for(**node, *run);

@@ -5,6 +5,8 @@
 #include <string>
 
 #include "node/node.h"
+#include "plugin/torque/program/formats.h"
+#include "plugin/torque/program/run.h"
 
 namespace cputally::torque {
 
@@ -15,6 +17,20 @@ struct Event {
   uint32_t number = 0;         // of this node in the job
   std::span<char*> arguments;  // that pbs_mom gave the script
 };
+
+// `At` gives the places of the arguments, which differ between the two scripts.
+template <class At>
+JobInfo job_info_of(const Event& event, const Allocation& allocation) {
+  return {.scheduler = kScheduler,
+          .id = event.arguments[At::job],
+          .user = event.arguments[At::user],
+          .group = event.arguments[At::group],
+          .account = event.arguments[At::account],
+          .queue = event.arguments[At::queue],
+          .name = event.arguments[At::name],
+          .cores = allocation.known_cores(),
+          .nodes = allocation.known_nodes()};
+}
 
 Status prologue(const Event& event, const Log::Sink& log);
 Status epilogue(const Event& event, const Log::Sink& log);

@@ -76,15 +76,7 @@ Status prologue(const Event& event, const Log::Sink& log) {
     allocation = parse_node_file(read_file(concat(event.home, "/aux/", id), 64 << 20).value_or(""));
     run.nodes = allocation.nodes;
   }
-  auto job = Job::open(**node, {.info = {.scheduler = kScheduler,
-                                         .id = id,
-                                         .user = event.arguments[At::user],
-                                         .group = event.arguments[At::group],
-                                         .account = event.arguments[At::account],
-                                         .queue = event.arguments[At::queue],
-                                         .name = event.arguments[At::name],
-                                         .cores = allocation.known_cores(),
-                                         .nodes = allocation.known_nodes()},
+  auto job = Job::open(**node, {.info = job_info_of<At>(event, allocation),
                                 .keeper_pid = run.is_first_node() ? run.shell : event.script,
                                 .keeper_path = run_path(id)});
   if (!job) return pass(job);
