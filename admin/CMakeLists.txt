@@ -1,7 +1,4 @@
-cputally_folder(admin STATIC core)
-if(TARGET node)
-  target_link_libraries(admin PUBLIC node)
-endif()
+cputally_folder(admin STATIC core node)
 
 # Each installed folder as seen from the command's own, so that the prefix can be chosen late.
 get_filename_component(bin ${CMAKE_INSTALL_BINDIR} ABSOLUTE BASE_DIR ${CMAKE_INSTALL_PREFIX})

@@ -1,6 +1,4 @@
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/abi/CMakeLists.txt)
-  add_subdirectory(abi)
-endif()
+add_subdirectory(abi)
 
 file(GLOB lists RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */CMakeLists.txt)
 list(REMOVE_ITEM lists abi/CMakeLists.txt)
