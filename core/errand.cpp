@@ -11,6 +11,7 @@
 #include <atomic>
 #include <csignal>
 
+#include "core/deadline.h"
 #include "core/file.h"
 
 namespace cputally {
@@ -54,17 +55,6 @@ void reap_stragglers(pid_t another) {
   }
 }
 
-bool readable_within(int fd, std::chrono::milliseconds patience) {
-  using Clock = std::chrono::steady_clock;
-  const auto deadline = Clock::now() + patience;
-  for (;;) {
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
-    pollfd wanted{.fd = fd, .events = POLLIN};
-    const int ready = ::poll(&wanted, 1, static_cast<int>(std::max<int64_t>(left.count(), 0)));
-    if (ready >= 0 || errno != EINTR) return ready > 0;
-  }
-}
-
 }  // namespace
 
 int run_errand(const Errand& errand) {
@@ -88,7 +78,7 @@ int run_errand(const Errand& errand) {
   ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (child < 0) return code;
 
-  const bool answered = readable_within(from_child.get(), errand.patience) &&
+  const bool answered = await_descriptor(from_child.get(), POLLIN, after(errand.patience)) &&
                         ::read(from_child.get(), &code, sizeof code) == sizeof code;
   if (answered) TEMP_FAILURE_RETRY(::waitpid(child, nullptr, __WCLONE));
   reap_stragglers(answered ? 0 : child);

@@ -46,9 +46,9 @@ Result<std::unique_ptr<Job>> Job::open(Node& node, JobSpec spec) {
     if (label->size() > kLongestLabel) label->resize(kLongestLabel);
   }
   if (spec.keeper_pid != 0) {
-    const auto stat = read_proc(spec.keeper_pid, "stat");
+    const auto stat = read_process_stat(spec.keeper_pid);
     if (!stat) return pass(stat);
-    fresh.keeper.start_ticks = parse_start_ticks(*stat).value_or(0);
+    fresh.keeper.start_ticks = stat->start_ticks;
   }
   return std::make_unique<Job>(node, spec, std::move(fresh));
 }

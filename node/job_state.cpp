@@ -14,9 +14,9 @@ bool Keeper::is_alive() const {
   if (pid == 0 && path.empty()) return true;
   if (!path.empty() && (::access(path.c_str(), F_OK) == 0 || errno != ENOENT)) return true;
   if (pid == 0) return false;
-  const auto stat = read_proc(pid, "stat");
+  const auto stat = read_process_stat(pid);
   if (!stat) return stat.error().code != ENOENT && stat.error().code != ESRCH;
-  return parse_start_ticks(*stat) == start_ticks;
+  return !stat->has_exited && stat->start_ticks == start_ticks;
 }
 
 bool JobState::is_same_run(const JobState& other) const {

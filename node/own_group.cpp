@@ -2,15 +2,12 @@
 
 #include <thread>
 
+#include "core/deadline.h"
 #include "node/cgroups.h"
 #include "node/layouts.h"
 
 namespace cputally {
 namespace {
-
-using Deadline = std::chrono::steady_clock::time_point;
-
-bool has_passed(Deadline deadline) { return std::chrono::steady_clock::now() > deadline; }
 
 void move_processes_out(const Hierarchy& hierarchy, const std::string& path,
                         const std::string& origin, Deadline deadline) {
@@ -108,7 +105,7 @@ Status make_own_group(const Hierarchy& hierarchy, const Source& group) {
 }
 
 Status release_own_group(const Hierarchy& hierarchy, const Source& group, Waiting waiting) {
-  const Deadline deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(300);
+  const Deadline deadline = after(std::chrono::milliseconds(300));
   Status removed = remove_tree(hierarchy, group.path, group.origin, deadline, waiting, 0);
   if (removed) remove_job_above(hierarchy, group);
   return removed;

@@ -1,6 +1,9 @@
 #include "node/proc.h"
 
 #include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include <array>
 
 namespace cputally {
 namespace {
@@ -75,14 +78,33 @@ std::optional<std::string> parse_membership(std::string_view text, CgroupVersion
   return std::nullopt;
 }
 
-std::optional<uint64_t> parse_start_ticks(std::string_view stat) {
+Result<ProcessStat> parse_process_stat(std::string_view text) {
   // The command's name may hold anything, ") " included.
-  const size_t name_end = stat.rfind(") ");
-  if (name_end == std::string_view::npos) return std::nullopt;
-  stat.remove_prefix(name_end + 2);
-  if (stat.starts_with('Z')) return std::nullopt;
-  for (int field = 3; field < 22; ++field) take_until(stat, ' ');
-  return parse_number<uint64_t>(take_until(stat, ' '));
+  const size_t name_end = text.rfind(") ");
+  text.remove_prefix(name_end == std::string_view::npos ? text.size() : name_end + 2);
+  std::array<std::string_view, 23> fields;  // numbered as in proc(5)
+  for (size_t number = 3; number < fields.size(); ++number) fields[number] = take_until(text, ' ');
+
+  bool is_whole = true;
+  const auto count = [&](size_t number) {
+    const auto value = parse_number<uint64_t>(fields[number]);
+    is_whole &= value.has_value();
+    return value.value_or(0);
+  };
+  const auto time = [&](size_t number) {
+    return Nanos(std::chrono::seconds(1)) * count(number) / ::sysconf(_SC_CLK_TCK);
+  };
+  const ProcessStat stat{.has_exited = fields[3] == "Z",
+                         .parent = static_cast<pid_t>(count(4)),
+                         .own = {time(14), time(15)},
+                         .waited = {time(16), time(17)},
+                         .start_ticks = count(22)};
+  if (!is_whole) return fail("a process's stat file is cut short or damaged");
+  return stat;
+}
+
+Result<ProcessStat> read_process_stat(pid_t pid) {
+  return read_proc(pid, "stat").and_then(parse_process_stat);
 }
 
 Result<std::string> read_proc(pid_t pid, std::string_view file) {

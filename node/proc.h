@@ -27,9 +27,16 @@ std::vector<CgroupMount> parse_cgroup_mounts(std::string_view mountinfo);
 // A process's cgroup, from the text of /proc/PID/cgroup, as an absolute path in the hierarchy.
 std::optional<std::string> parse_membership(std::string_view text, CgroupVersion version);
 
-// When the process started, in ticks since boot, from the text of /proc/PID/stat; nothing for a
-// zombie. With the pid it names a process for the whole boot.
-std::optional<uint64_t> parse_start_ticks(std::string_view stat);
+// /proc/PID/stat. Its times are in whole ticks, and so lower bounds.
+struct ProcessStat {
+  bool has_exited = false;
+  pid_t parent = 0;
+  CpuTime own;
+  CpuTime waited;            // by its children that have ended
+  uint64_t start_ticks = 0;  // since boot; with the pid it names a process for the whole boot
+};
+Result<ProcessStat> parse_process_stat(std::string_view text);
+Result<ProcessStat> read_process_stat(pid_t pid);
 
 // /proc/PID/FILE, of the caller if `pid` is 0.
 Result<std::string> read_proc(pid_t pid, std::string_view file);

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <array>
 #include <ctime>
 #include <vector>
 
@@ -24,22 +23,8 @@ void add_children(pid_t parent, std::vector<pid_t>& found) {
 
 }  // namespace
 
-std::optional<ProcessTimes> parse_process_times(std::string_view stat) {
-  const size_t name_end = stat.rfind(") ");
-  if (name_end == std::string_view::npos) return std::nullopt;
-  stat.remove_prefix(name_end + 2);
-  for (int field = 3; field < 14; ++field) take_until(stat, ' ');
-  std::array<Nanos, 4> times{};
-  for (Nanos& time : times) {
-    const auto ticks = parse_number<uint64_t>(take_until(stat, ' '));
-    if (!ticks) return std::nullopt;
-    time = Nanos(std::chrono::seconds(1)) * *ticks / ::sysconf(_SC_CLK_TCK);
-  }
-  return ProcessTimes{{times[0], times[1]}, {times[2], times[3]}};
-}
-
 std::optional<CpuTime> time_of_process(pid_t pid) {
-  const auto ticks = parse_process_times(read_proc(pid, "stat").value_or(""));
+  const auto ticks = read_process_stat(pid);
   clockid_t clock{};
   timespec total{};
   if (!ticks || ::clock_getcpuclockid(pid, &clock) != 0 || ::clock_gettime(clock, &total) != 0) {
@@ -56,7 +41,7 @@ CpuTime time_of_descendants(pid_t root, pid_t except) {
   while (!pending.empty()) {
     const pid_t pid = pending.back();
     pending.pop_back();
-    const auto times = parse_process_times(read_proc(pid, "stat").value_or(""));
+    const auto times = read_process_stat(pid);
     if (pid == except || !times) continue;
     time += times->own + times->waited;
     add_children(pid, pending);

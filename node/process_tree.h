@@ -5,19 +5,10 @@
 #include <sys/types.h>
 
 #include <optional>
-#include <string_view>
 
 #include "core/cpu_time.h"
 
 namespace cputally {
-
-struct ProcessTimes {
-  CpuTime own;
-  CpuTime waited;  // by its children that have ended
-};
-
-// From the text of /proc/PID/stat.
-std::optional<ProcessTimes> parse_process_times(std::string_view stat);
 
 // Of that process alone. Its total, unlike the others here, is exact.
 std::optional<CpuTime> time_of_process(pid_t pid);

@@ -5,6 +5,7 @@
 
 #include <thread>
 
+#include "core/deadline.h"
 #include "node/layouts.h"
 
 namespace cputally {
@@ -73,10 +74,10 @@ Result<StateStore::Lock> StateStore::lock(const std::string& name,
   byte.l_type = F_WRLCK;
   byte.l_start = lock_offset(name);
   byte.l_len = 1;
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+  const Deadline deadline = after(patience);
   while (::fcntl(file->get(), F_OFD_SETLK, &byte) != 0) {
     const int code = errno;
-    if (code != EAGAIN || std::chrono::steady_clock::now() >= deadline) {
+    if (code != EAGAIN || has_passed(deadline)) {
       return fail_with(code, "cannot lock ", path_of(name));
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(1));

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "core/deadline.h"
 #include "node/gauge.h"
 #include "node/job_sources.h"
 
@@ -86,9 +87,9 @@ Status sweep(Node& node) {
   if (node.store() == nullptr) return {};
   const auto names = node.store()->names();
   if (!names) return pass(names);
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(500);
+  const Deadline deadline = after(std::chrono::milliseconds(500));
   for (const std::string& name : *names) {
-    if (std::chrono::steady_clock::now() > deadline) break;
+    if (has_passed(deadline)) break;
     if (is_stale_rubbish(*node.store(), name)) {
       node.store()->remove(name);
     } else if (!name.starts_with('.') && !sweep_file(node, name, [&](const JobState& state) {

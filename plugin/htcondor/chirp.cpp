@@ -47,17 +47,6 @@ Result<Fd> connect_to(const std::string& address, uint16_t port) {
 
 }  // namespace
 
-bool await_descriptor(int descriptor, short events, Deadline deadline) {
-  using std::chrono::milliseconds;
-  pollfd wanted{.fd = descriptor, .events = events};
-  int ready = 0;
-  do {
-    const auto left = std::chrono::ceil<milliseconds>(deadline - std::chrono::steady_clock::now());
-    ready = ::poll(&wanted, 1, static_cast<int>(std::max(left, milliseconds()).count()));
-  } while (ready < 0 && errno == EINTR);
-  return ready > 0;
-}
-
 Attributes without_figure(std::string_view job_ad, std::string_view note) {
   return {{kQuality, kUndefined},
           {kUserSeconds, kUndefined},

@@ -2,20 +2,13 @@
 // with the job's exit. condor_chirp would cost a process for each.
 #pragma once
 
-#include <chrono>
 #include <string>
 #include <vector>
 
+#include "core/deadline.h"
 #include "core/result.h"
 
 namespace cputally::htcondor {
-
-using Deadline = std::chrono::steady_clock::time_point;
-
-inline Deadline after(Deadline::duration time) { return std::chrono::steady_clock::now() + time; }
-
-// False if the deadline comes first.
-bool await_descriptor(int descriptor, short events, Deadline deadline);
 
 struct Attribute {
   std::string name;

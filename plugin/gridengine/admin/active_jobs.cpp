@@ -15,8 +15,9 @@ std::optional<bool> task_is_measured(const std::string& task) {
   if (!pid || *pid <= 0) return std::nullopt;
   const auto membership = read_proc(*pid, "cgroup");
   // Afterwards, for v1 shows a process that has exited in the root.
-  const bool runs = read_proc(*pid, "stat").map(parse_start_ticks).value_or(std::nullopt) &&
-                    ::access((task + "/usage").c_str(), F_OK) != 0;
+  const auto shepherd = read_process_stat(*pid);
+  const bool runs =
+      shepherd && !shepherd->has_exited && ::access((task + "/usage").c_str(), F_OK) != 0;
   if (!membership || !runs) return std::nullopt;
   return membership->find("/gridengine-") != std::string::npos;
 }

@@ -56,8 +56,8 @@ CpuTime time_of_living() { return time_of_descendants(::getppid(), ::getpid()); 
 
 // Without a cgroup.
 Figure seen_so_far(Tally& tally, CpuTime& most) {
-  const auto stub = parse_process_times(read_proc(::getppid(), "stat").value_or(""));
-  most = advance(most, stub.value_or(ProcessTimes()).waited + time_of_living());
+  const auto stub = read_process_stat(::getppid());
+  most = advance(most, stub.value_or(ProcessStat()).waited + time_of_living());
   return tally.end(most);
 }
 

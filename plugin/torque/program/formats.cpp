@@ -5,7 +5,7 @@
 #include <set>
 
 #include "core/text.h"
-#include "node/process_tree.h"
+#include "node/occupants.h"
 
 namespace cputally::torque {
 namespace {
@@ -14,17 +14,6 @@ std::string scaled_seconds(Nanos time, double factor) {
   char text[64];
   std::snprintf(text, sizeof text, "%.3f", to_seconds(time) * factor);
   return text;
-}
-
-uint32_t count_cores(std::string_view ranges) {
-  uint32_t cores = 0;
-  while (!ranges.empty()) {
-    std::string_view range = take_until(ranges, ',');
-    const auto first = parse_number<uint32_t>(take_until(range, '-'));
-    const auto last = range.empty() ? first : parse_number<uint32_t>(range);
-    if (first && last && *first <= *last) cores += *last - *first + 1;
-  }
-  return cores;
 }
 
 }  // namespace
@@ -60,7 +49,7 @@ Allocation parse_exec_host(std::string_view hosts, uint32_t number) {
     std::string_view ranges = take_until(hosts, '+');
     const auto [host, is_new] = numbers.emplace(take_until(ranges, '/'), allocation.nodes);
     if (is_new) ++allocation.nodes;
-    if (host->second == number) allocation.cores += count_cores(ranges);
+    if (host->second == number) allocation.cores += count_cpus(ranges).value_or(0);
   }
   return allocation;
 }
@@ -73,15 +62,6 @@ Allocation parse_node_file(std::string_view lines) {
     if (*hosts.insert(take_until(lines, '\n')).first == first) ++cores;
   }
   return {static_cast<uint32_t>(hosts.size()), cores};
-}
-
-std::optional<Process> parse_process(std::string_view stat) {
-  const auto times = parse_process_times(stat);
-  if (!times) return std::nullopt;
-  stat.remove_prefix(stat.rfind(") ") + 2);
-  const bool has_exited = take_until(stat, ' ') == "Z";
-  return Process{parse_number<pid_t>(take_until(stat, ' ')).value_or(0), has_exited,
-                 (times->own + times->waited).total()};
 }
 
 std::string resources_of(const Usage& usage, double factor, uint32_t nodes) {

@@ -35,15 +35,6 @@ Allocation parse_exec_host(std::string_view hosts, uint32_t number);
 // From a node file, which has a line for each core, for the job's first node.
 Allocation parse_node_file(std::string_view lines);
 
-struct Process {
-  pid_t parent = 0;
-  bool has_exited = false;
-  Nanos time{};  // with that of the children it has waited for, as Torque counts
-};
-
-// From /proc/PID/stat.
-std::optional<Process> parse_process(std::string_view stat);
-
 // "cput_user=1.500 cput_sys=0.250 cput_nodes=1", marked if it is one of several nodes' shares.
 // Empty for a partial figure.
 std::string resources_of(const Usage& usage, double factor, uint32_t nodes);

@@ -71,8 +71,7 @@ Status prologue(const Event& event, const Log::Sink& log) {
   Allocation allocation;  // a sister learns it only after its prologue
   if (event.number == 0) {
     run.shell = event.mom;
-    run.shell_parent =
-        parse_process(read_proc(run.shell, "stat").value_or("")).value_or(Process()).parent;
+    run.shell_parent = read_process_stat(run.shell).value_or(ProcessStat()).parent;
     allocation = parse_node_file(read_file(concat(event.home, "/aux/", id), 64 << 20).value_or(""));
     run.nodes = allocation.nodes;
   }

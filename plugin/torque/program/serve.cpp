@@ -25,7 +25,7 @@ constexpr std::chrono::seconds kSaveEvery(10);
 struct Watched {
   pid_t shell = 0;
   std::unique_ptr<Job> job;
-  std::map<pid_t, Process> tasks;  // as last seen
+  std::map<pid_t, ProcessStat> tasks;  // as last seen
   std::chrono::steady_clock::time_point next_save = std::chrono::steady_clock::now() + kSaveEvery;
   bool has_complained = false;
 
@@ -34,7 +34,7 @@ struct Watched {
     while (!pids.empty()) {
       const auto pid = parse_number<pid_t>(take_until(pids, ' '));
       if (!pid || tasks[*pid].has_exited) continue;
-      const auto now = parse_process(read_proc(*pid, "stat").value_or(""));
+      const auto now = read_process_stat(*pid);
       if (now && now->parent == ::getppid()) {
         tasks[*pid] = *now;
       } else {
@@ -42,7 +42,7 @@ struct Watched {
       }
     }
     Nanos total{};
-    for (const auto& [pid, task] : tasks) total += task.time;
+    for (const auto& [pid, task] : tasks) total += (task.own + task.waited).total();
     return {.total = total};
   }
 

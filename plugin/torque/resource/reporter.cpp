@@ -1,7 +1,6 @@
 #include "reporter.h"
 
 #include <dirent.h>
-#include <poll.h>
 #include <sys/socket.h>
 
 #include <climits>
@@ -10,6 +9,7 @@
 
 #include "../common/mom_log.h"
 #include "../common/protocol.h"
+#include "core/deadline.h"
 
 namespace cputally::torque {
 namespace {
@@ -31,17 +31,6 @@ std::vector<int> inherited_descriptors() {
   }
   ::closedir(open_files);
   return descriptors;
-}
-
-// False once the deadline has passed.
-bool await(int socket, short event, std::chrono::steady_clock::time_point deadline) {
-  for (;;) {
-    const auto left =
-        std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
-    if (left.count() <= 0) return false;
-    pollfd ready{.fd = socket, .events = event};
-    if (::poll(&ready, 1, static_cast<int>(left.count())) > 0) return true;
-  }
 }
 
 struct Origin {
@@ -94,10 +83,10 @@ bool Reporter::start(const std::string& program, const std::string& home) {
 
 // Hangs up on any fault.
 std::optional<std::string> Reporter::exchange(const std::string& question) {
-  const auto deadline = std::chrono::steady_clock::now() + kPatience;
+  const Deadline deadline = after(kPatience);
   std::string_view unsent = question;
   for (;;) {
-    timed_out_ = !await(socket_, unsent.empty() ? POLLIN : POLLOUT, deadline);
+    timed_out_ = !await_descriptor(socket_, unsent.empty() ? POLLIN : POLLOUT, deadline);
     if (timed_out_) break;
     if (unsent.empty()) {
       char answer[512];

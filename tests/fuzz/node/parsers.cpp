@@ -36,7 +36,8 @@ void fuzz_counters(std::string_view input) {
 
 void fuzz_proc(std::string_view input) {
   parse_cgroup_mounts(input);
-  parse_start_ticks(input);
+  const ProcessStat stat = parse_process_stat(input).value_or(ProcessStat());
+  insist((stat.own + stat.waited).total().count() >= 0);
   for (const CgroupVersion version : {CgroupVersion::v1, CgroupVersion::v2}) {
     insist(parse_membership(input, version).value_or("/").starts_with('/'));
   }

@@ -12,7 +12,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (!(MomConfig(text).cputmult() > 0)) std::abort();
   if (parse_cput(text).value_or(cputally::Nanos{}).count() < 0) std::abort();
   if (parse_exec_host(job_attribute(text, "exec_host"), 0).nodes > size) std::abort();
-  if (const auto process = parse_process(text); process && process->time.count() < 0) std::abort();
   const std::string settings = Settings::parse(text).text();
   if (Settings::parse(settings).text() != settings) std::abort();
   if (const auto run = Run::parse(text); run && !Run::parse(run->text())) std::abort();

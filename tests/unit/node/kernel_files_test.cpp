@@ -57,10 +57,18 @@ TEST(Membership, PicksTheLineOfEachVersion) {
   EXPECT_EQ(parse_membership("3:cpu:/c\n", CgroupVersion::v2), std::nullopt);
 }
 
-TEST(ProcessStart, IsNotFooledByTheCommandsName) {
-  const char* fields = " 1 1 1 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 4242 0 0\n";
-  EXPECT_EQ(parse_start_ticks(concat("7 (a) Z 1 2) S", fields)), 4242);
-  EXPECT_EQ(parse_start_ticks(concat("7 (sh) Z", fields)), std::nullopt);
+TEST(ProcessStat, IsNotFooledByTheCommandsName) {
+  using std::chrono::milliseconds;
+  const char* fields = " 42 7 7 0 -1 0 0 0 0 0 100 20 300 4 20 0 1 0 4242 0 0\n";
+  const auto stat = parse_process_stat(concat("7 (a) Z 1 (b) S", fields));
+  ASSERT_TRUE(stat);
+  EXPECT_FALSE(stat->has_exited);
+  EXPECT_EQ(stat->parent, 42);
+  EXPECT_EQ(stat->own, (CpuTime{milliseconds(1000), milliseconds(200)}));
+  EXPECT_EQ(stat->waited, (CpuTime{milliseconds(3000), milliseconds(40)}));
+  EXPECT_EQ(stat->start_ticks, 4242U);
+  EXPECT_TRUE(parse_process_stat(concat("7 (sh) Z", fields)).value().has_exited);
+  EXPECT_FALSE(parse_process_stat("7 (cut) R 42 7"));
 }
 
 }  // namespace

@@ -59,15 +59,6 @@ TEST(TorqueFormats, AJobNameCannotPoseAsAnAttribute) {
             "n1/0");
 }
 
-TEST(TorqueFormats, AProcessCountsWithItsChildrenWhateverItIsCalled) {
-  const auto process = parse_process("7 (a) Z 1 (b) Z 42 7 7 0 -1 0 0 0 0 0 100 20 300 4 20 0");
-  ASSERT_TRUE(process.has_value());
-  EXPECT_EQ(process->parent, 42);
-  EXPECT_TRUE(process->has_exited);
-  EXPECT_TRUE(process->time == 4240ms);
-  EXPECT_FALSE(parse_process("7 (cut) R 42 7"));
-}
-
 TEST(TorqueResources, BothPartsGetTheFactor) {
   EXPECT_EQ(resources_of({{1500ms, 250ms}, Quality::final}, 2, 1),
             "cput_user=3.000 cput_sys=0.500 cput_nodes=1");
