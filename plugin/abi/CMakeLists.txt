@@ -7,6 +7,7 @@ set_target_properties(cputally PROPERTIES VERSION 1.0.0 SOVERSION 1)
 target_include_directories(cputally PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(cputally PRIVATE node)
 cputally_loadable(cputally cputally.map)
+cputally_quick_start(cputally)
 
 install(TARGETS cputally EXPORT cputally
         LIBRARY COMPONENT library NAMELINK_COMPONENT devel

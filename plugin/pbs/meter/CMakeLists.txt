@@ -4,6 +4,7 @@ target_link_libraries(pbs_meter PUBLIC cputally_header core)
 
 add_executable(pbs-meter main.cpp)
 target_link_libraries(pbs-meter PRIVATE pbs_meter cputally)
+cputally_quick_start(pbs-meter)
 
 get_filename_component(from ${CPUTALLY_LIBEXEC_DIR} ABSOLUTE BASE_DIR ${CMAKE_INSTALL_PREFIX})
 get_filename_component(to ${CMAKE_INSTALL_LIBDIR} ABSOLUTE BASE_DIR ${CMAKE_INSTALL_PREFIX})
