@@ -9,7 +9,7 @@
 
 namespace cputally::cgroupv1 {
 
-// False in a build without libcgroup, where the calls below all fail.
+// False without libcgroup, in the build or on the machine, where the calls below all fail.
 bool can_make_groups();
 
 Status create_group(int root, const std::string& path);

@@ -13,7 +13,7 @@ Result<Fd> mount_privately() {
   auto root = open_directory("/");
   if (!root) return root;
   const int slot = root->get();
-  const unsigned long without_root = ::geteuid() == 0 ? 0 : CLONE_NEWUSER | CLONE_NEWCGROUP;
+  const int without_root = ::geteuid() == 0 ? 0 : CLONE_NEWUSER | CLONE_NEWCGROUP;
   const int code = run_errand({
       .work =
           [slot] {

@@ -9,6 +9,7 @@
 
 #include "node/discovery.h"
 #include "node/occupants.h"
+#include "node/owners.h"
 #include "node/proc.h"
 
 namespace cputally {
@@ -120,7 +121,9 @@ void Census::enrol() {
     });
     JobReader reader(*cgroups_, std::move(entry));
     JobInfo& info = reader.job().info;
-    if (const auto uid = parse_number<uid_t>(info.user)) info.user = name_of_user(*uid);
+    if (const auto uid = parse_number<uid_t>(info.user); uid && info.has_numeric_owner) {
+      info.user = name_of_user(*uid);
+    }
     if (const auto before = earlier_by_key.find(reader.key()); before != earlier_by_key.end()) {
       reader.resume(*before->second);
     }

@@ -1,5 +1,7 @@
 #include "node/job.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "node/job_sources.h"
@@ -64,18 +66,27 @@ Failure Job::failed(const Error& error) {
   return Failure(Error{concat(describe(state().info), ": ", error.message), error.code});
 }
 
+// Changes the stored state, and begins the run if this is its first change.
+void Job::claim(const std::function<bool()>& change) {
+  JobState& job = record_.state();
+  if (!job.was_claimed()) sweep_other_run(node_, job);
+  record_.claim([&] {
+    const bool begins = !job.was_claimed();
+    if (begins) job.start = wall_now();
+    return change() || begins;
+  });
+}
+
 // Finds or makes the cgroup for `pid`, and tells where in that hierarchy the process is now.
-Result<Source> Job::place(pid_t pid, std::string& current) {
+Result<Source> Job::place(pid_t pid, std::string_view membership, std::string& current) {
   const JobState& job = state();
-  auto membership = read_proc(pid, "cgroup");
-  if (!membership) return pass(membership);
   if (placement_ != Placement::transient) {
-    if (auto theirs = scheduler_source(node_, job.info, slot_, *membership)) return *theirs;
+    if (auto theirs = scheduler_source(node_, job.info, slot_, membership)) return *theirs;
   }
 
   const auto hierarchy = node_.cgroups().for_own_groups(node_.config().hierarchy);
   if (!hierarchy) return pass(hierarchy);
-  auto path = node_.cgroups().path_of(**hierarchy, *membership);
+  auto path = node_.cgroups().path_of(**hierarchy, membership);
   if (!path) {  // the first private mount has only now put every process in a v2 cgroup
     path = node_.cgroups().path_of(**hierarchy, read_proc(pid, "cgroup").value_or(""));
   }
@@ -102,40 +113,93 @@ Result<Source> Job::place(pid_t pid, std::string& current) {
   return group;
 }
 
+// As `place`, and makes the cgroup one of the job's. Process 0 is the caller, standing for its
+// children to come.
+Result<Source> Job::claim_place(pid_t pid, std::string_view membership, std::string& current) {
+  JobState& job = record_.state();
+  Result<Source> source;
+  claim([&] {
+    source = place(pid, membership, current);
+    if (!source) return false;
+    // The scheduler's cgroup holds the same processes.
+    const bool has_changed = !source->is_ours() && drop_entrance();
+    if (std::ranges::any_of(job.sources, [&](const Source& known) { return known.is(*source); })) {
+      return has_changed;
+    }
+    job.sources.push_back(*source);
+    return true;
+  });
+  return source;
+}
+
+void Job::prepare() {
+  const auto membership = read_proc(0, "cgroup");
+  if (!membership || state().was_claimed() || !node_.cgroups().v2_is_mounted() ||
+      node_.config().hierarchy == HierarchyChoice::v1) {
+    return;
+  }
+  std::string current;
+  const auto group = claim_place(0, *membership, current);
+  if (group && group->is_ours()) {
+    entrance_ = {node_.cgroups().get(group->version), *group, *membership};
+  }
+}
+
+void Job::enter() const {
+  // If anything has moved it or its parent since, the group is not beneath its cgroup.
+  if (!entrance_ || read_proc(0, "cgroup").value_or("") != entrance_->membership) return;
+  entrance_->hierarchy->attach(child_path(entrance_->group.path, entrance_->group.leaf), 0);
+}
+
+bool Job::drop_entrance() {
+  if (!entrance_) return false;
+  release_own_group(*entrance_->hierarchy, entrance_->group);
+  std::erase_if(record_.state().sources,
+                [&](const Source& source) { return source.is(entrance_->group); });
+  entrance_.reset();
+  return true;
+}
+
+// Leaves no trace of a job that was prepared and never began.
+void Job::abandon_if_unattached() {
+  if (!entrance_) return;
+  record_.refresh();
+  if (state().attaches == 0 && drop_entrance()) record_.finish(false);
+}
+
 Status Job::attach(pid_t pid) {
   std::string current;
-  JobState& job = record_.state();
-  if (!job.was_claimed()) sweep_other_run(node_, job);
-  Result<Source> source;
-  record_.claim([&] {
-    if (!job.was_claimed()) job.start = wall_now();
-    source = place(pid, current);
-    if (!source) {
-      job.gap = Gap::attach_failed;
-    } else if (std::ranges::none_of(job.sources, [&](const Source& known) {
-                 return known.version == source->version && known.inode == source->inode;
-               })) {
-      job.sources.push_back(*source);
-    }
+  const auto source = read_proc(pid, "cgroup").and_then([&](const std::string& membership) {
+    return claim_place(pid, membership, current);
   });
-  if (!source) return failed(source.error());
-
-  const std::string leaf = child_path(source->path, source->leaf);
+  entrance_.reset();
   // Outside the lock: the kernel can make the first move after a quiet spell wait 10 ms.
-  if (source->is_ours() && !is_within(current, leaf)) {
-    if (const Status moved = node_.cgroups().get(source->version)->attach(leaf, pid); !moved) {
-      mark(Gap::attach_failed);
-      return failed(moved.error());
-    }
+  const Status moved = source.and_then([&](const Source& group) {
+    const std::string leaf = child_path(group.path, group.leaf);
+    if (!group.is_ours() || is_within(current, leaf)) return Status();
+    return node_.cgroups().get(group.version)->attach(leaf, pid);
+  });
+  if (!moved) {
+    record_.hush();  // the caller logs the failure, and one line is enough
+    claim([&] {
+      return std::exchange(record_.state().gap, Gap::attach_failed) != Gap::attach_failed;
+    });
+    return failed(moved.error());
   }
   if (std::exchange(has_attached_, true) && is_one_task_) return {};
-  // Only now, so that a caller that is killed on the way leaves a task short.
-  record_.claim([&] { ++record_.state().attaches; });
+  // Only now, so that a caller that is killed on the way leaves a task short. The job's keeper
+  // need not store the count: if it is killed, the job is swept up as partial anyway.
+  const auto count = [&] { return ++record_.state().attaches > 0; };
+  if (state().keeper.pid == ::getpid() && state().keeper.path.empty()) {
+    is_unsaved_ = count();
+  } else {
+    record_.claim(count);
+  }
   return {};
 }
 
 void Job::mark(Gap gap) {
-  record_.claim([&] { record_.state().gap = gap; });
+  record_.claim([&] { return std::exchange(record_.state().gap, gap) != gap; });
 }
 
 Status Job::find_sources(bool must_be_fresh) {
@@ -171,13 +235,14 @@ Status Job::update_sources() {
 Result<Usage> Job::sample() {
   const Status read = find_sources(false).and_then([&] { return update_sources(); });
   if (!read) return failed(read.error());
-  was_sampled_ = true;
+  is_unsaved_ = true;
   const auto usage = state().usage();
   if (!usage) return failed(not_measured(Gap::cgroup_lost));
   return *usage;
 }
 
 Result<Usage> Job::end(const Ending& ending) {
+  abandon_if_unattached();
   record_.refresh();
   JobState& job = record_.state();
   const Status read = find_sources(true).and_then([&] { return update_sources(); });
@@ -225,15 +290,16 @@ void Job::mark_recorded() {
 
 void Job::close() {
   gauges_.clear();
+  abandon_if_unattached();
   if (!outcome_) {
-    if (std::exchange(was_sampled_, false)) record_.save();
+    if (std::exchange(is_unsaved_, false)) record_.save();
     return;
   }
   const bool is_journalled = state().has_ended;
   record_.finish(!release_groups(node_, state(), Waiting::briefly));
   const bool in_time = is_journalled || journal(node_, state(), *outcome_);
   outcome_.reset();
-  was_sampled_ = false;
+  is_unsaved_ = false;
   if (in_time && node_.store() != nullptr && node_.store()->take_turn(std::chrono::seconds(10))) {
     sweep(node_);
   }

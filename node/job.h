@@ -36,6 +36,13 @@ class Job {
   static Result<std::unique_ptr<Job>> open(Node& node, JobSpec spec);
   Job(Node& node, const JobSpec& spec, JobState fresh);
 
+  // Before the job's processes are forked from this one, if nothing else will move them in cgroup
+  // v2: makes their group, so that each can `enter` it. Whatever fails here is left to `attach`.
+  void prepare();
+  // In such a child. Some kernels move a process at once if it asks for itself, while a move by
+  // another waits for an RCU grace period, about 10 ms.
+  void enter() const;
+
   // Counts `pid` and all that it starts from now on, in the scheduler's cgroup if it is in one.
   Status attach(pid_t pid);
 
@@ -56,7 +63,17 @@ class Job {
   const JobState& state() { return record_.state(); }
 
  private:
-  Result<Source> place(pid_t pid, std::string& current);
+  struct Entrance {
+    const Hierarchy* hierarchy;
+    Source group;
+    std::string membership;  // of the process that prepared it
+  };
+
+  void claim(const std::function<bool()>& change);
+  Result<Source> place(pid_t pid, std::string_view membership, std::string& current);
+  Result<Source> claim_place(pid_t pid, std::string_view membership, std::string& current);
+  bool drop_entrance();
+  void abandon_if_unattached();
   Status find_sources(bool must_be_fresh);
   Status update_sources();
   Failure failed(const Error& error);
@@ -65,11 +82,12 @@ class Job {
   JobRecord record_;
   std::string slot_;
   Placement placement_;
-  std::vector<Gauge> gauges_;  // one for each source
+  std::vector<Gauge> gauges_;         // one for each source
+  std::optional<Entrance> entrance_;  // until a process is attached
   std::optional<Outcome> outcome_;
   bool is_one_task_;
   bool has_attached_ = false;
-  bool was_sampled_ = false;
+  bool is_unsaved_ = false;
 };
 
 }  // namespace cputally

@@ -6,9 +6,8 @@ namespace cputally {
 namespace {
 
 void merge_source(std::vector<Source>& sources, Source stored) {
-  const auto known = std::ranges::find_if(sources, [&](const Source& source) {
-    return source.version == stored.version && source.inode == stored.inode;
-  });
+  const auto known =
+      std::ranges::find_if(sources, [&](const Source& source) { return source.is(stored); });
   if (known == sources.end()) {
     sources.push_back(std::move(stored));
     return;
@@ -25,6 +24,7 @@ void merge_source(std::vector<Source>& sources, Source stored) {
 
 // The caller's facts are the newer ones; the file's fill the blanks.
 void merge_state(JobState& ours, JobState stored) {
+  if (ours.info.user.empty()) ours.info.has_numeric_owner = stored.info.has_numeric_owner;
   for (auto member :
        {&JobInfo::user, &JobInfo::group, &JobInfo::account, &JobInfo::queue, &JobInfo::name}) {
     if ((ours.info.*member).empty()) ours.info.*member = std::move(stored.info.*member);
@@ -71,14 +71,14 @@ void JobRecord::refresh() {
   if (node_.store() != nullptr) merge_from_file();
 }
 
-void JobRecord::claim(const std::function<void()>& change) {
-  if (node_.store() == nullptr) return change();
+void JobRecord::claim(const std::function<bool()>& change) {
+  if (node_.store() == nullptr) return static_cast<void>(change());
   const auto held = lock();
   if (!held) complain(held.error());
   const Found found = merge_from_file();
-  change();
+  const bool has_changed = change();
   is_known_ = true;
-  if (found != Found::newer) write();
+  if (found == Found::this_run ? has_changed : found != Found::newer) write();
 }
 
 void JobRecord::save() {

@@ -18,13 +18,17 @@ class JobRecord {
   void refresh();
 
   // Changes the state and stores it, as one step among all processes. Another run's file gives way.
-  void claim(const std::function<void()>& change);
+  // `change` tells whether it found anything to change.
+  void claim(const std::function<bool()>& change);
 
   // Stores the latest readings, unless the job has ended meanwhile or the file is another run's.
   void save();
 
   // After the end: removes the file, or keeps it while cgroups are left for the sweep.
   void finish(bool cgroups_are_left);
+
+  // Logs no fault of the file from now on.
+  void hush() { has_complained_ = true; }
 
  private:
   enum class Found { nothing, this_run, other_run, damaged, newer };

@@ -33,6 +33,7 @@ struct JobInfo {
   std::string name;
   std::optional<uint32_t> cores;  // on this node
   std::optional<uint32_t> nodes;
+  bool has_numeric_owner = false;  // user and group are ids, and not names made of digits
 };
 
 // "job 12" or "job 12.batch", for messages.
@@ -62,6 +63,7 @@ struct Source {
   bool is_lost = false;
 
   bool is_ours() const { return !leaf.empty(); }
+  bool is(const Source& other) const { return version == other.version && inode == other.inode; }
 };
 
 struct JobState {

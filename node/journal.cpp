@@ -123,7 +123,7 @@ Status append_to_journal(const Config& config, const std::string& line) {
     directories.push_back(path.substr(0, end));
   }
 
-  const int code = run_errand({.work = [&] {
+  const int code = run_errand({.work = [to_file, directories, path, text] {
     return to_file ? append_line(directories, path.c_str(), text) : send_to_syslog(text);
   }});
   if (code == 0) return {};

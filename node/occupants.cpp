@@ -1,6 +1,5 @@
 #include "node/occupants.h"
 
-#include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -181,14 +180,6 @@ std::optional<uint32_t> count_cpus(std::string_view list) {
     count += *last - *first + 1;
   }
   return count > 0 ? std::optional(count) : std::nullopt;
-}
-
-std::string user_name(uid_t uid) {
-  passwd entry{};
-  passwd* found = nullptr;
-  std::array<char, 16384> buffer;
-  ::getpwuid_r(uid, &entry, buffer.data(), buffer.size(), &found);
-  return found != nullptr ? found->pw_name : concat(uid);
 }
 
 }  // namespace cputally

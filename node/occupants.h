@@ -54,7 +54,4 @@ std::optional<uint32_t> cores_in_cpuset(int root, const std::string& path);
 // How many CPUs a list such as "0-3,8" names; nothing if it is empty or damaged.
 std::optional<uint32_t> count_cpus(std::string_view list);
 
-// The login name of `uid` on this machine, or the number if it has none.
-std::string user_name(uid_t uid);
-
 }  // namespace cputally

@@ -30,6 +30,7 @@ void take_facts(RosterEntry& entry) {
                         &JobInfo::queue, &JobInfo::name}) {
       if ((info.*member).empty()) info.*member = state->info.*member;
     }
+    info.has_numeric_owner |= state->info.has_numeric_owner;
     if (const auto cores = state->info.cores) {
       cores_by_daemon[state->host] = std::max(cores_by_daemon[state->host], *cores);
     }

@@ -33,6 +33,7 @@ void visit_members(auto& state, Visit visit, const JobState* /*kind*/) {
   visit("run", state.info.run);
   visit("user", state.info.user);
   visit("group", state.info.group);
+  visit("numeric_owner", state.info.has_numeric_owner);
   visit("account", state.info.account);
   visit("queue", state.info.queue);
   visit("name", state.info.name);

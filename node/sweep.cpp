@@ -5,6 +5,7 @@
 #include "core/deadline.h"
 #include "node/gauge.h"
 #include "node/job_sources.h"
+#include "node/owners.h"
 
 namespace cputally {
 namespace {
@@ -74,8 +75,9 @@ bool release_groups(Node& node, const JobState& state, Waiting waiting) {
   return all_gone;
 }
 
-bool journal(const Node& node, const JobState& state, const Outcome& outcome) {
+bool journal(const Node& node, JobState state, const Outcome& outcome) {
   if (node.store() == nullptr) return true;
+  state.info = with_owner_named(state.info);
   const std::string line = journal_line(state, outcome);
   node.log()(LogLevel::debug, line);
   const Status written = append_to_journal(node.config(), line);

@@ -11,7 +11,7 @@ namespace cputally {
 bool release_groups(Node& node, const JobState& state, Waiting waiting);
 
 // Writes the job's line, or logs why not.
-bool journal(const Node& node, const JobState& state, const Outcome& outcome);
+bool journal(const Node& node, JobState state, const Outcome& outcome);
 
 // Journals as partial, and removes, the jobs that nothing will come to end. It stops after half a
 // second; the next sweep goes on.

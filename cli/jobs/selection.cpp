@@ -4,7 +4,7 @@
 
 #include <cstdio>
 
-#include "node/occupants.h"
+#include "node/owners.h"
 
 namespace cputally::cli {
 

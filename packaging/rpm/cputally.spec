@@ -53,6 +53,9 @@ BuildRequires:  slurm-devel
 %endif
 Requires:       %{name}-libs%{?_isa} = %{version}-%{release}
 Recommends:     logrotate
+%if %{with libcgroup}
+Requires:       libcgroup%{?_isa}
+%endif
 
 %description
 Schedulers lose the CPU time of processes that exit, detach or are killed.
@@ -61,6 +64,9 @@ figures in the scheduler's own records. This package holds the command.
 
 %package libs
 Summary:        The library that measures a job's CPU time
+%if %{with libcgroup}
+Requires:       libcgroup%{?_isa}
+%endif
 %description libs
 The library that a scheduler's daemons load to measure a job's user and system
 CPU time in cgroup v1 or v2.

@@ -121,7 +121,8 @@ JobSpec translate(const cputally_job_info& given) {
                    .queue = text_of(given.queue),
                    .name = text_of(given.name),
                    .cores = count_of(given.cores),
-                   .nodes = count_of(given.nodes)},
+                   .nodes = count_of(given.nodes),
+                   .has_numeric_owner = (given.flags & CPUTALLY_JOB_NUMERIC_OWNER) != 0},
           .keeper_pid = given.keeper_pid,
           .keeper_path = text_of(given.keeper_path),
           .is_one_task = (given.flags & CPUTALLY_JOB_ONE_TASK) != 0};
@@ -192,6 +193,21 @@ int cputally_job_open(cputally_node* node, const cputally_job_info* info, cputal
     }
     if (!opened) return report(opened.error());
     *job = new cputally_job{std::move(*opened)};
+    return CPUTALLY_OK;
+  });
+}
+
+void cputally_job_prepare(cputally_job* job) {
+  with_job(job, [](Job& life) {
+    life.prepare();
+    return CPUTALLY_OK;
+  });
+}
+
+// Without the lock, which a thread that the child does not have may hold.
+void cputally_job_enter(const cputally_job* job) {
+  barrier([&] {
+    if (job != nullptr) job->job->enter();
     return CPUTALLY_OK;
   });
 }

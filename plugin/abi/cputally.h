@@ -69,6 +69,9 @@ int cputally_get_settings(const cputally_node* node, cputally_settings* settings
 
 /* All that is attached through this handle counts as one of cputally_ending's `tasks`. */
 #define CPUTALLY_JOB_ONE_TASK 1U
+/* `user` and `group` are a uid and a gid, in decimal. Their names are looked up for the journal, so
+ * that no directory service delays the job's start. */
+#define CPUTALLY_JOB_NUMERIC_OWNER 2U
 
 typedef struct cputally_job_info {
   uint32_t size;
@@ -92,6 +95,14 @@ typedef struct cputally_job_info {
 
 /* Begins this run of the job on this node, or resumes it if another process has begun it. */
 int cputally_job_open(cputally_node* node, const cputally_job_info* info, cputally_job** job);
+
+/* Optional, for a caller that is about to fork the job's processes and will not itself move them in
+ * cgroup v2: makes their cgroup, so that each child can call cputally_job_enter before it execs.
+ * That is the only call that such a child may make. On some kernels it saves the 10 ms for which a
+ * move by another process waits. The caller still attaches each child, and learns of faults then.
+ */
+void cputally_job_prepare(cputally_job* job);
+void cputally_job_enter(const cputally_job* job);
 
 /* Counts process `pid` and all that it starts from now on. If the scheduler has put it in a cgroup
  * of this job, that is read; otherwise it is moved to one beneath its present cgroup, or beneath

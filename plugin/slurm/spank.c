@@ -46,6 +46,7 @@ static int route(spank_t spank, enum step_event event) {
   }
 
 HOOK(slurm_spank_init, STEP_BEGINS)
+HOOK(slurm_spank_task_init_privileged, TASK_BEGINS)
 HOOK(slurm_spank_task_post_fork, TASK_IS_FORKED)
 HOOK(slurm_spank_task_exit, TASK_HAS_EXITED)
 HOOK(slurm_spank_exit, STEP_ENDS)

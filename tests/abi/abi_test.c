@@ -151,6 +151,8 @@ static void bad_arguments_are_refused(void) {
   CHECK(cputally_open(&no_size, &node) == CPUTALLY_INVALID && node == NULL);
   CHECK(cputally_job_sample(NULL, &usage) == CPUTALLY_INVALID);
   CHECK(cputally_sweep(NULL) == CPUTALLY_INVALID && cputally_job_borrowed(NULL) == 0);
+  cputally_job_prepare(NULL);
+  cputally_job_enter(NULL);
   cputally_job_close(NULL);
   cputally_close(NULL);
 

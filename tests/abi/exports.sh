@@ -10,7 +10,9 @@ cputally_job_attach
 cputally_job_borrowed
 cputally_job_close
 cputally_job_end
+cputally_job_enter
 cputally_job_open
+cputally_job_prepare
 cputally_job_recorded
 cputally_job_sample
 cputally_last_error
@@ -21,7 +23,7 @@ END
 dynamic=$(readelf -d "$1")
 grep -q 'SONAME.*\[libcputally\.so\.1\]' <<<"$dynamic"
 grep -q 'FLAGS_1.*NOW.*NODELETE' <<<"$dynamic"
-allowed='\[(libyaml-cpp|libcgroup|libstdc\+\+|libgcc_s|libm|libc|libpthread|ld-linux[^.]*|ld64)\.so'
+allowed='\[(libyaml-cpp|libdl|libstdc\+\+|libgcc_s|libm|libc|libpthread|ld-linux[^.]*|ld64)\.so'
 if grep NEEDED <<<"$dynamic" | grep -Ev "$allowed"; then
   echo "the library that daemons load must not need the above" >&2
   exit 1

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <csignal>
+#include <functional>
 #include <stdexcept>
 #include <utility>
 
@@ -17,12 +18,15 @@ namespace cputally::test {
 
 class Burner {
  public:
-  Burner() {
+  explicit Burner(const std::function<void()>& after_fork = [] {}) {
     std::array<int, 2> ends{};
     if (::socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends.data()) != 0 || (pid_ = ::fork()) < 0) {
       throw std::runtime_error("cannot start a burner");
     }
-    if (pid_ == 0) serve(ends[1]);
+    if (pid_ == 0) {
+      after_fork();
+      serve(ends[1]);
+    }
     ::close(ends[1]);
     socket_ = ends[0];
     at_start_ = ask({});

@@ -137,6 +137,22 @@ TEST_P(RealCgroups, TheSweepTakesACrashedJobAndNeverALiveOneThoughItIsEmpty) {
   EXPECT_EQ(journal_lines()[0]["quality"], "partial");
 }
 
+TEST_P(RealCgroups, TheJournalNamesANumericOwnerEvenAfterACrashAndKeepsANameOfDigits) {
+  Burner& daemon = new_burner();
+  attached_to(open({.info = {.id = "ids", .user = "0", .group = "0", .has_numeric_owner = true},
+                    .keeper_pid = daemon.pid()}));
+  daemon.kill();
+  sweep(new_node());
+  Job& job = open({.info = {.user = "0", .group = "0"}});
+  attached_to(job);
+  job.end();
+  job.close();
+  std::vector<std::string> owners;
+  for (const auto& line : journal_lines())
+    owners.push_back(concat(line["user"].dump(), line["group"].dump()));
+  EXPECT_THAT(owners, ElementsAre(R"("root""root")", R"("0""0")"));
+}
+
 TEST_P(RealCgroups, TheSchedulersCgroupIsReadAndNothingIsMadeInIt) {
   const std::string group = concat("pbs_jobs.service/jobid/", ::getpid(), ".srv");
   Burner& burner = new_burner(group);

@@ -1,12 +1,6 @@
 #include "plugin/slurm/step/identity.h"
 
-#include <grp.h>
-#include <pwd.h>
 #include <slurm/slurm.h>
-
-#include <vector>
-
-#include "plugin/slurm/step/worker.h"
 
 namespace cputally::slurm {
 namespace {
@@ -22,15 +16,6 @@ std::string step_name(uint32_t step) {
     default:
       return concat(step);
   }
-}
-
-template <class Entry, class LookUp>
-void replace_by_name(std::string& id, LookUp look_up, char* Entry::*name) {
-  Entry entry{};
-  Entry* found = nullptr;
-  std::vector<char> buffer(1 << 14);
-  look_up(parse_number<id_t>(id).value_or(-1), &entry, buffer.data(), buffer.size(), &found);
-  if (found != nullptr) id = entry.*name;
 }
 
 }  // namespace
@@ -50,15 +35,6 @@ Result<Identity> identify(spank_t spank) {
     return fail("Slurm does not say which step this is");
   }
   return Identity{concat(job), step_name(step), concat(user), concat(group), cpus, tasks};
-}
-
-Identity with_names(const Identity& identity) {
-  const auto named = std::make_shared<Identity>(identity);
-  const auto look_up = [named] {
-    replace_by_name(named->user, ::getpwuid_r, &passwd::pw_name);
-    replace_by_name(named->group, ::getgrgid_r, &group::gr_name);
-  };
-  return Worker().run(look_up, std::chrono::milliseconds(250)) ? *named : identity;
 }
 
 }  // namespace cputally::slurm

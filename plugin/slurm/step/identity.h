@@ -21,8 +21,4 @@ struct Identity {
 // User and group are numbers.
 Result<Identity> identify(spank_t spank);
 
-// Turns them into names, unless the directory service would keep the job waiting. Call it only
-// after the tasks are forked: a child would inherit the locks of a lookup that is still under way.
-Identity with_names(const Identity& identity);
-
 }  // namespace cputally::slurm

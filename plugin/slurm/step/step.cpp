@@ -4,11 +4,12 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "core/worker.h"
 #include "cputally.h"
 #include "plugin/slurm/releases.h"
 #include "plugin/slurm/step/identity.h"
 #include "plugin/slurm/step/record.h"
-#include "plugin/slurm/step/worker.h"
+#include "plugin/slurm/step/settings.h"
 
 namespace cputally::slurm {
 namespace {
@@ -39,6 +40,7 @@ Nanos time_of_waited_children() {
 class Step {
  public:
   void begin(spank_t spank);
+  void enter() const;
   void attach(spank_t spank);
   void count_exit();
   void end();
@@ -47,16 +49,19 @@ class Step {
  private:
   void complain(const std::string& what);
   void find_record(spank_t spank);
-  bool open_job();
+  int open(const std::string& node_name);
   cputally_ending ending();
 
   // Makes a call of the library on the worker, and tells whether it gave CPUTALLY_OK.
+  // Nothing in Slurm times out a hook.
   bool call(std::function<int()> function);
 
-  Worker worker_;
+  std::optional<Worker> worker_;
+  const SiteSettings site_ = SiteSettings::of_this_process();
   Identity identity_;
   std::optional<Record> record_;
   uint32_t exited_tasks_ = 0;
+  bool has_forked_ = false;
   bool is_sampled_last_ = false;
   bool is_active_ = false;
   bool has_hung_ = false;
@@ -78,7 +83,8 @@ void Step::complain(const std::string& what) {
 
 bool Step::call(std::function<int()> function) {
   if (!is_active_) return false;
-  const Status ran = worker_.run(
+  if (!worker_) worker_.emplace();
+  const Status ran = worker_->run(
       [this, function = std::move(function)] {
         status_ = function();
         if (status_ != CPUTALLY_OK) error_ = cputally_last_error();
@@ -108,13 +114,34 @@ void Step::begin(spank_t spank) {
   // This is slurmstepd's own environment, which it does not share with the job.
   const char* node_name = std::getenv("SLURMD_NODENAME");
   is_active_ = true;
-  is_active_ = call([this, name = std::string(node_name != nullptr ? node_name : "")] {
-    const cputally_options options{
-        .size = sizeof options, .node_name = name.c_str(), .log = log_line};
-    const int status = cputally_open(&options, &node_);
-    return status == CPUTALLY_OK ? cputally_get_settings(node_, &settings_) : status;
-  });
+  is_active_ = call(
+      [this, name = std::string(node_name != nullptr ? node_name : "")] { return open(name); });
   if (is_active_) find_record(spank);
+  // Before the fork slurmstepd changes user a dozen times, and each time wakes every thread. But a
+  // contained hook can start no thread that has our descriptors.
+  if (!site_.contains_hooks) worker_.reset();
+}
+
+int Step::open(const std::string& node_name) {
+  const cputally_options options{
+      .size = sizeof options, .node_name = node_name.c_str(), .log = log_line};
+  // Slurm tells no module of a requeue; the keeper is what tells one run from the next.
+  const cputally_job_info info{.size = sizeof info,
+                               .flags = CPUTALLY_JOB_NUMERIC_OWNER,
+                               .scheduler = "slurm",
+                               .id = identity_.job.c_str(),
+                               .step = identity_.step.c_str(),
+                               .user = identity_.user.c_str(),
+                               .group = identity_.group.c_str(),
+                               .cores = identity_.cpus,
+                               .keeper_pid = ::getpid()};
+  int status = cputally_open(&options, &node_);
+  if (status == CPUTALLY_OK) status = cputally_get_settings(node_, &settings_);
+  if (status == CPUTALLY_OK) status = cputally_job_open(node_, &info, &job_);
+  if (status == CPUTALLY_OK && !site_.makes_cgroups && identity_.step != "extern") {
+    cputally_job_prepare(job_);
+  }
+  return status;
 }
 
 void Step::find_record(spank_t spank) {
@@ -133,26 +160,12 @@ void Step::find_record(spank_t spank) {
   }
 }
 
-bool Step::open_job() {
-  return call([this] {
-    const Identity named = with_names(identity_);
-    // Slurm tells no module of a requeue; the keeper is what tells one run from the next.
-    const cputally_job_info info{.size = sizeof info,
-                                 .scheduler = "slurm",
-                                 .id = named.job.c_str(),
-                                 .step = named.step.c_str(),
-                                 .user = named.user.c_str(),
-                                 .group = named.group.c_str(),
-                                 .cores = named.cpus,
-                                 .keeper_pid = ::getpid()};
-    return cputally_job_open(node_, &info, &job_);
-  });
+void Step::enter() const {
+  if (is_active_) cputally_job_enter(job_);
 }
 
 void Step::attach(spank_t spank) {
-  job_sees_errors = true;
-  if (!is_active_) return;
-  if (job_ == nullptr && !open_job()) is_active_ = false;
+  job_sees_errors = has_forked_ = true;
   // The extern step has no task. It is measured only if Slurm has made it a cgroup.
   pid_t task = 0;
   if (spank_get_item(spank, S_TASK_PID, &task) != ESPANK_SUCCESS) return;
@@ -161,7 +174,7 @@ void Step::attach(spank_t spank) {
 
 // On v1, Slurm removes its cgroup between the last task's exit and the step's end.
 void Step::count_exit() {
-  if (++exited_tasks_ != identity_.tasks) return;
+  if (++exited_tasks_ != identity_.tasks || !site_.makes_cgroups) return;
   is_sampled_last_ = call([this] {
     return cputally_job_borrowed(job_) != 0 ? cputally_job_sample(job_, &usage_) : CPUTALLY_UNSEEN;
   });
@@ -189,7 +202,7 @@ cputally_ending Step::ending() {
 void Step::end() {
   if (!is_active_) return;
   bool is_recorded = false;
-  if (job_ != nullptr &&
+  if (has_forked_ &&
       call([this, given = ending()] { return cputally_job_end(job_, &given, &usage_); }) &&
       usage_.quality == CPUTALLY_FINAL && record_ && settings_.correct_totals != 0) {
     const Status written = record_->write({Nanos(usage_.user_ns), Nanos(usage_.system_ns)});
@@ -214,6 +227,8 @@ void handle(spank_t spank, step_event event) {
   switch (event) {
     case STEP_BEGINS:
       return this_step->begin(spank);
+    case TASK_BEGINS:
+      return this_step->enter();
     case TASK_IS_FORKED:
       return this_step->attach(spank);
     case TASK_HAS_EXITED:

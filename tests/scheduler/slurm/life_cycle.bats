@@ -20,6 +20,14 @@ has_been_polled() { [[ $(sstat --noheader --format AveCPU "$(id_of "$1").batch")
   assert_journal_matches_ledger "$(id_of restart)" restart.ledger 3
 }
 
+@test "a step that fails before it forks leaves no cgroup, state or journal line" {
+  mark_log 1
+  submit stillborn true --nodelist node1 --output /nowhere/out
+  await_job stillborn
+  wait_until 30 is_tidy 1
+  assert_equal "$(journal_lines "$(id_of stillborn)")$(log_since_mark 1 | grep cputally:)" ''
+}
+
 @test "a job ends while slurmd is down" {
   submit unattended '(burn halves 0.05 0.3 &) | cat' --nodelist node2
   await_ready unattended

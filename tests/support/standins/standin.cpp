@@ -28,6 +28,8 @@ int cputally_get_settings(const cputally_node*, cputally_settings*) { return mis
 int cputally_job_open(cputally_node*, const cputally_job_info*, cputally_job**) {
   return misbehave();
 }
+void cputally_job_prepare(cputally_job*) { misbehave(); }
+void cputally_job_enter(const cputally_job*) { misbehave(); }
 int cputally_job_attach(cputally_job*, int32_t) { return misbehave(); }
 int cputally_job_borrowed(cputally_job*) { return misbehave(); }
 int cputally_job_sample(cputally_job*, cputally_usage*) { return misbehave(); }

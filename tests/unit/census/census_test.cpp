@@ -103,6 +103,14 @@ TEST_F(CensusTest, StateGivesOwnerQueueNameAndTheLargestCoresOfAnyStep) {
             "ann long job 8");
 }
 
+TEST_F(CensusTest, AUidIsNamedAndANameOfDigitsIsNot) {
+  store({.info = {.scheduler = "pbs", .id = "1", .user = "0"}});
+  store({.info = {.scheduler = "slurm", .id = "2", .user = "0", .has_numeric_owner = true}});
+  const auto jobs = sweep();
+  EXPECT_EQ(jobs.at(0)->info.user, "0");
+  EXPECT_EQ(jobs.at(1)->info.user, "root");
+}
+
 TEST_F(CensusTest, ReusedSlotCountsFromItsBaselineUnderTheJobsId) {
   v2(kSlot, 5010, 201);
   Source slot = source(kSlot);

@@ -1,4 +1,4 @@
-#include "plugin/slurm/step/worker.h"
+#include "core/worker.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -6,7 +6,7 @@
 #include <csignal>
 #include <future>
 
-namespace cputally::slurm {
+namespace cputally {
 namespace {
 
 constexpr std::chrono::minutes kAmple(1);
@@ -42,4 +42,4 @@ TEST(Worker, IsNotWaitedForAgainOnceItHasOverrun) {
 }
 
 }  // namespace
-}  // namespace cputally::slurm
+}  // namespace cputally

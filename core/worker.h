@@ -1,17 +1,18 @@
 // A thread that does work on behalf of a caller who will wait only so long.
 #pragma once
 
+#include <pthread.h>
+
 #include <chrono>
 #include <functional>
 #include <memory>
-#include <thread>
+#include <optional>
 
 #include "core/result.h"
 
-namespace cputally::slurm {
+namespace cputally {
 
-// Nothing in Slurm times out a hook. And under SlurmdParameters=contain_spank some hooks run in a
-// process that shares slurmstepd's memory but not its descriptors, whereas this thread has both.
+// The thread starts with the first work, takes no signal, and ends with this object.
 class Worker {
  public:
   Worker();
@@ -25,9 +26,12 @@ class Worker {
 
  private:
   struct Desk;
+
+  Status start();
+
   std::shared_ptr<Desk> desk_;
-  std::thread thread_;
+  std::optional<pthread_t> thread_;
   bool is_stuck_ = false;
 };
 
-}  // namespace cputally::slurm
+}  // namespace cputally
