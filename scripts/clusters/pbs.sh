@@ -76,14 +76,17 @@ cluster_node_log() { echo "/run/cluster/node$1$pbs_home/mom_logs/$(date +%Y%m%d)
 
 # The server takes some seconds to hand a change of hooks to its MoMs.
 pbs_hooks_arrived() {
-  local n file
+  local n file copies resources=$pbs_home/server_priv/resourcedef
   for n in $(node_numbers); do
-    for file in $pbs_home/server_priv/hooks/{*.HK,*.PY,*.CF,resourcedef}; do
+    copies=/run/cluster/node$n$pbs_home/mom_priv/hooks
+    for file in "$pbs_home"/server_priv/hooks/*.{HK,PY,CF}; do
       [[ -f $file && ${file##*/} != PBS* ]] || continue
-      [[ $file == *def ]] || grep -q '^event=.*exec' "${file%.*}.HK" || continue
-      cmp -s "$file" "/run/cluster/node$n$pbs_home/mom_priv/hooks/${file##*/}" || return
+      grep -q '^event=.*exec' "${file%.*}.HK" || continue
+      cmp -s "$file" "$copies/${file##*/}" || return
+      # The resources follow the hooks by a second or so.
+      [[ ! -s $resources ]] || cmp -s "$resources" "$copies/resourcedef" || return
     done
-    for file in "/run/cluster/node$n$pbs_home"/mom_priv/hooks/*.HK; do
+    for file in "$copies"/*.HK; do
       [[ ! -f $file || -f $pbs_home/server_priv/hooks/${file##*/} ]] || return
     done
   done
