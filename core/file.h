@@ -42,7 +42,7 @@ Result<Fd> open_directory(const std::string& path, int at = AT_FDCWD);
 // A whole file of at most `limit` bytes (EFBIG beyond). Never waits for a FIFO's writer.
 Result<std::string> read_file(const std::string& path, size_t limit, int at = AT_FDCWD);
 
-// The present content of a small kernel file, in one system call and without allocating.
+// The present content of a small file, in one system call and without allocating.
 Result<std::string_view> reread(const Fd& file, std::span<char> buffer, std::string_view name);
 
 Status write_all(int fd, std::string_view content, std::string_view name);

@@ -1,5 +1,7 @@
 // A JobState as JSON. docs/architecture.md describes the format; a change needs a new version.
+#include <algorithm>
 #include <nlohmann/json.hpp>
+#include <variant>
 
 #include "node/job_state.h"
 
@@ -51,10 +53,6 @@ void visit_members(auto& state, Visit visit, const JobState* /*kind*/) {
   visit("ended", state.has_ended);
 }
 
-void require_stored(bool holds) {
-  if (!holds) throw std::range_error("a value is out of range");
-}
-
 template <class T>
 constexpr bool kIsRecord = std::is_same_v<T, Source> || std::is_same_v<T, JobState>;
 
@@ -64,8 +62,11 @@ StateJson stored(const T& value) {
   if constexpr (kIsRecord<T>) {
     StateJson object = StateJson::object();
     const auto store = [&]<class Member>(const char* key, const Member& member) {
-      StateJson json = stored(member);
-      if (json != stored(Member{})) object[key] = std::move(json);
+      if constexpr (std::is_same_v<Member, std::vector<Source>>) {
+        if (!member.empty()) object[key] = stored(member);
+      } else if (member != Member{}) {
+        object[key] = stored(member);
+      }
     };
     visit_members(value, store, &value);
     return object;
@@ -91,46 +92,152 @@ StateJson stored(const T& value) {
   }
 }
 
-template <class T>
-void restore(const StateJson& json, T& value) {
-  if constexpr (kIsRecord<T>) {
-    require_stored(json.is_object());
-    const auto load = [&](const char* key, auto& member) {
-      if (const auto found = json.find(key); found != json.end()) restore(*found, member);
-    };
-    visit_members(value, load, &value);
-  } else if constexpr (std::is_same_v<T, std::vector<Source>>) {
-    for (const StateJson& source : json) restore(source, value.emplace_back());
-  } else if constexpr (std::is_same_v<T, Nanos>) {
-    require_stored(json.at(0).is_number_unsigned() && json.at(1).is_number_unsigned());
-    value = Nanos(json[0].get<uint64_t>()) * 1'000'000'000 + Nanos(json[1].get<uint64_t>());
-  } else if constexpr (std::is_same_v<T, CpuTime>) {
-    restore(json.at(0), value.user);
-    restore(json.at(1), value.system);
-  } else if constexpr (std::is_same_v<T, Reading>) {
-    restore(json.at(0), value.total);
-    restore(json.at(1), value.user_weight);
-    restore(json.at(2), value.system_weight);
-  } else if constexpr (std::is_same_v<T, WallTime>) {
-    require_stored(json.is_number_unsigned());
-    value = WallTime(std::chrono::milliseconds(json.get<int64_t>()));
-  } else if constexpr (std::is_same_v<T, Gap>) {
-    value = gap_named(json.get_ref<const std::string&>()).value_or(Gap::state_lost);
-  } else if constexpr (std::is_same_v<T, std::optional<uint32_t>>) {
-    restore(json, value.emplace());
-  } else {
-    require_stored(!json.is_number_float());
-    json.get_to(value);
+// The numbers of a member, in order, however its arrays nest them.
+struct Numbers {
+  std::array<uint64_t, 4> values{};
+  size_t count = 0;
+
+  Nanos time_at(size_t at) const {
+    return Nanos(values[at]) * 1'000'000'000 + Nanos(values[at + 1]);
   }
+};
+using StoredValue = std::variant<std::monostate, bool, uint64_t, std::string_view, Numbers>;
+
+// False if the member cannot take such a value.
+template <class T>
+bool restore(const StoredValue& value, T& member) {
+  const auto* text = std::get_if<std::string_view>(&value);
+  const auto* number = std::get_if<uint64_t>(&value);
+  const auto* list = std::get_if<Numbers>(&value);
+  if constexpr (std::is_same_v<T, std::vector<Source>>) {
+    return list != nullptr && list->count == 0;
+  } else if constexpr (std::is_same_v<T, CpuTime>) {
+    if (list == nullptr || list->count != 4) return false;
+    member = {list->time_at(0), list->time_at(2)};
+  } else if constexpr (std::is_same_v<T, Reading>) {
+    if (list == nullptr || list->count != 4) return false;
+    member = {list->time_at(0), list->values[2], list->values[3]};
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    if (text == nullptr) return false;
+    member = *text;
+  } else if constexpr (std::is_same_v<T, Gap>) {
+    if (text == nullptr) return false;
+    member = gap_named(*text).value_or(Gap::state_lost);
+  } else if constexpr (std::is_same_v<T, bool>) {
+    if (!std::holds_alternative<bool>(value)) return false;
+    member = std::get<bool>(value);
+  } else if constexpr (std::is_same_v<T, std::optional<uint32_t>>) {
+    return restore(value, member.emplace());
+  } else if constexpr (std::is_same_v<T, WallTime>) {
+    int64_t milliseconds = 0;
+    if (!restore(value, milliseconds)) return false;
+    member = WallTime(std::chrono::milliseconds(milliseconds));
+  } else if constexpr (std::is_same_v<T, CgroupVersion>) {
+    if (number == nullptr || (*number != 1 && *number != 2)) return false;
+    member = static_cast<CgroupVersion>(*number);
+  } else {
+    if (number == nullptr || !std::in_range<T>(*number)) return false;
+    member = static_cast<T>(*number);
+  }
+  return true;
 }
+
+// Takes the parser's events, since building a document first would be half of a cold sweep's time.
+class StateReader {
+ public:
+  JobState state;
+  int version = 0;
+  bool is_whole = true;
+
+  bool null() { return take({}); }
+  bool boolean(bool value) { return take(value); }
+  bool number_integer(int64_t /*negative*/) { return take({}); }
+  bool number_float(double /*value*/, const std::string& /*text*/) { return take({}); }
+  bool number_unsigned(uint64_t value) { return take(value); }
+  bool string(const std::string& text) { return take(std::string_view(text)); }
+  bool binary(const StateJson::binary_t& /*bytes*/) { return take({}); }
+  static bool parse_error(size_t /*at*/, const std::string& /*token*/,
+                          const std::exception& /*error*/) {
+    return false;
+  }
+
+  bool key(const std::string& name) {
+    if (is_at_member()) (source_ != nullptr ? source_key_ : key_) = name;
+    return true;
+  }
+
+  bool start_array(size_t /*length*/) {
+    if (is_at_member()) list_ = Numbers();
+    ++depth_;
+    return true;
+  }
+
+  bool end_array() {
+    --depth_;
+    return !is_at_member() || take(list_);
+  }
+
+  bool start_object(size_t /*length*/) {
+    if (++depth_ == kSourceDepth && key_ == "sources") {
+      is_whole &= restore(list_, state.sources);
+      source_ = &state.sources.emplace_back();
+    } else {
+      list_ = {};
+    }
+    return true;
+  }
+
+  bool end_object() {
+    if (depth_-- != kSourceDepth || source_ == nullptr) return !is_at_member() || take({});
+    source_ = nullptr;
+    list_ = Numbers();
+    return true;
+  }
+
+ private:
+  static constexpr int kSourceDepth = 3;
+
+  bool is_at_member() const { return depth_ == (source_ != nullptr ? kSourceDepth : 1); }
+
+  // A value that does not fit does not stop the parser: the version may be yet to come.
+  bool take(const StoredValue& value) {
+    if (!is_at_member()) {
+      auto* list = std::get_if<Numbers>(&list_);
+      const auto* number = std::get_if<uint64_t>(&value);
+      if (list != nullptr && number != nullptr && list->count < list->values.size()) {
+        list->values[list->count++] = *number;
+      } else {
+        list_ = {};
+      }
+      return true;
+    }
+    const std::string_view key = source_ != nullptr ? source_key_ : key_;
+    const auto set = [&](std::string_view name, auto& member) {
+      if (name == key) is_whole &= restore(value, member);
+    };
+    if (source_ != nullptr) {
+      visit_members(*source_, set, source_);
+    } else {
+      visit_members(state, set, &state);
+      set("version", version);
+    }
+    return true;
+  }
+
+  int depth_ = 0;
+  std::string key_;
+  Source* source_ = nullptr;  // while inside one
+  std::string source_key_;
+  StoredValue list_;  // the member's array so far; nothing once it has held more than numbers
+};
 
 // Whatever a state file says, we only ever remove groups that are named like ours.
 bool is_sound(const Source& source) {
   const auto stays_inside = [](const std::string& path) {
     return !path.starts_with('/') && concat('/', path, '/').find("/../") == std::string::npos;
   };
-  return (source.version == CgroupVersion::v1 || source.version == CgroupVersion::v2) &&
-         !source.path.empty() && stays_inside(source.path) && stays_inside(source.origin) &&
+  return source.version != CgroupVersion() && !source.path.empty() && stays_inside(source.path) &&
+         stays_inside(source.origin) &&
          source.counter.baseline.total <= source.counter.last.total &&
          (!source.is_ours() || source.path.find("cputally") != std::string::npos);
 }
@@ -144,21 +251,16 @@ std::string encode_state(const JobState& state) {
 }
 
 Result<JobState> decode_state(std::string_view text) {
-  try {
-    const StateJson json = StateJson::parse(text);
-    int version = 0;
-    restore(json.at("version"), version);
-    if (version > kStateVersion) {
-      return Failure(Error{"written by a newer cputally", EPROTONOSUPPORT});
-    }
-    JobState state;
-    restore(json, state);
-    require_stored(version == kStateVersion && !state.info.id.empty() &&
-                   std::ranges::all_of(state.sources, is_sound));
-    return state;
-  } catch (const std::exception&) {
+  StateReader reader;
+  const bool is_json = StateJson::sax_parse(text.begin(), text.end(), &reader);
+  if (is_json && reader.version > kStateVersion) {
+    return Failure(Error{"written by a newer cputally", EPROTONOSUPPORT});
+  }
+  if (!is_json || !reader.is_whole || reader.version != kStateVersion ||
+      reader.state.info.id.empty() || !std::ranges::all_of(reader.state.sources, is_sound)) {
     return fail("damaged");
   }
+  return std::move(reader.state);
 }
 
 }  // namespace cputally

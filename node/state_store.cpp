@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <thread>
 
 #include "core/deadline.h"
@@ -39,12 +40,17 @@ Result<std::vector<std::string>> StateStore::names() const {
 }
 
 Result<std::optional<JobState>> StateStore::load(const std::string& name) const {
-  const auto text = read_file(path_of(name), kStateLimit);
+  // One read gives all of a file that is only ever replaced. A longer one is cut, and so damaged.
+  std::array<char, kStateLimit> buffer;
+  const std::string path = path_of(name);
+  const auto text = open_file(path, O_RDONLY | O_NONBLOCK).and_then([&](const Fd& file) {
+    return reread(file, buffer, path);
+  });
   if (!text && (text.error().code == ENOENT || text.error().code == ENOTDIR)) return std::nullopt;
   if (!text) return pass(text);
   auto state = decode_state(*text);
   if (!state) {
-    return Failure(Error{concat(path_of(name), ": ", state.error().message), state.error().code});
+    return Failure(Error{concat(path, ": ", state.error().message), state.error().code});
   }
   return std::move(*state);
 }

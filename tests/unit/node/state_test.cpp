@@ -39,6 +39,28 @@ TEST(State, DamageIsAnErrorAndNeverAZero) {
   EXPECT_FALSE(decode_state(std::string(60000, '[')));
 }
 
+TEST(State, AMemberOfTheWrongKindIsDamageAndAnUnknownOneIsIgnored) {
+  const auto with = [](std::string_view member, std::string_view of_source = R"("inode":1)") {
+    return decode_state(concat(R"({"version":1,"job":"1",)", member,
+                               R"(,"sources":[{"cgroup":2,"path":"a",)", of_source, "}]}"));
+  };
+  const char* unknown = R"("later":{"job":"2","used":[1,{"sources":[{}]}]},"more":[null,-1.5])";
+  const JobState state = with(unknown, unknown).value();
+  EXPECT_EQ(state.info.id, "1");
+  EXPECT_EQ(state.sources.size(), 1U);
+  for (const char* member :
+       {R"("user":1)", R"("user":{})", R"("cores":"1")", R"("cores":-1)", R"("cores":4294967296)",
+        R"("keeper_pid":1.5)", R"("ended":1)", R"("gap":null)", R"("sources":[1])",
+        R"("sources":["a"])", R"("sources":{})", R"("sources":[1,{"cgroup":2,"path":"b"}])"}) {
+    EXPECT_FALSE(with(member)) << member;
+  }
+  for (const char* member :
+       {R"("used":1)", R"("used":[[1,0]])", R"("used":[[1,0],[1,0],1])", R"("used":[[1,0],[1,-1]])",
+        R"("used":[[1,0],[1,0],{}])", R"("last":[[1,0],"1",2])", R"("cgroup":3)"}) {
+    EXPECT_FALSE(with(R"("run":"")", member)) << member;
+  }
+}
+
 TEST(State, CannotNameSomeoneElsesCgroupAsOurs) {
   const auto with_path = [](std::string_view path) {
     return decode_state(concat(
