@@ -32,13 +32,10 @@ class Cpuacct final : public Hierarchy {
 
   CgroupVersion version() const override { return CgroupVersion::v1; }
 
-  Result<std::unique_ptr<Meter>> open(const std::string& path) const override {
-    auto usage = open_file(path + "/cpuacct.usage", O_RDONLY | O_NONBLOCK, root());
-    auto stat = open_file(path + "/cpuacct.stat", O_RDONLY | O_NONBLOCK, root());
-    if (!usage || !stat) {
-      return fail_with((usage ? stat : usage).error().code, "cannot open ", describe(path),
-                       usage ? "/cpuacct.stat" : "/cpuacct.usage");
-    }
+  Result<std::unique_ptr<Meter>> open_in(int parent, const std::string& path) const override {
+    auto usage = open_counter(path, parent, "cpuacct.usage");
+    auto stat = open_counter(path, parent, "cpuacct.stat");
+    if (!usage || !stat) return pass(usage ? stat : usage);
     return std::make_unique<CpuacctFiles>(std::move(*usage), std::move(*stat));
   }
 

@@ -26,9 +26,9 @@ class Unified final : public Hierarchy {
 
   CgroupVersion version() const override { return CgroupVersion::v2; }
 
-  Result<std::unique_ptr<Meter>> open(const std::string& path) const override {
-    auto file = open_file(path + "/cpu.stat", O_RDONLY | O_NONBLOCK, root());
-    if (!file) return fail_with(file.error().code, "cannot open ", describe(path), "/cpu.stat");
+  Result<std::unique_ptr<Meter>> open_in(int parent, const std::string& path) const override {
+    auto file = open_counter(path, parent, "cpu.stat");
+    if (!file) return pass(file);
     return std::make_unique<CpuStat>(std::move(*file));
   }
 

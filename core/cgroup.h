@@ -57,7 +57,9 @@ class Hierarchy {
   }
 
   virtual CgroupVersion version() const = 0;
-  virtual Result<std::unique_ptr<Meter>> open(const std::string& path) const = 0;
+  // `parent` may be the open directory that the cgroup lies in, which saves looking up the rest.
+  virtual Result<std::unique_ptr<Meter>> open_in(int parent, const std::string& path) const = 0;
+  Result<std::unique_ptr<Meter>> open(const std::string& path) const { return open_in(-1, path); }
   // Makes the group and its missing parents.
   virtual Status create(const std::string& path) const = 0;
   // Moves the process with all its threads.
@@ -68,6 +70,15 @@ class Hierarchy {
   Result<Reading> read(const std::string& path) const {
     const auto meter = open(path);
     return meter ? (*meter)->read() : pass(meter);
+  }
+
+ protected:
+  Result<Fd> open_counter(const std::string& path, int parent, std::string_view name) const {
+    const size_t known = parent >= 0 ? path.rfind('/') + 1 : 0;
+    auto file = open_file(concat(std::string_view(path).substr(known), '/', name),
+                          O_RDONLY | O_NONBLOCK, parent >= 0 ? parent : root());
+    if (!file) return fail_with(file.error().code, "cannot open ", describe(path), '/', name);
+    return file;
   }
 
  private:

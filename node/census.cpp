@@ -185,7 +185,7 @@ void Census::enquire(Member& member) {
 
 bool Census::read(Member& member) {
   JobReader& reader = member.reader;
-  if (!reader.read(spare_descriptors_)) return false;
+  if (!reader.read(parents_, spare_descriptors_)) return false;
   if (member.needs_process && std::ranges::none_of(reader.parts(), [](const auto& part) {
         return is_populated(part.place.root, part.place.group.path);
       })) {
@@ -212,9 +212,11 @@ Status Census::sweep() {
       if (member.enquiries_left > 0) enquire(member);
     }
   }
+  // As the walk found them, one parent after another.
+  for (Member& member : members_) member.is_running = read(member);
   parents_.clear();
   for (const size_t i : order_) {
-    if (read(members_[i])) jobs_.push_back(&members_[i].reader.job());
+    if (members_[i].is_running) jobs_.push_back(&members_[i].reader.job());
   }
   return {};
 }

@@ -47,6 +47,7 @@ class Census {
     JobReader reader;
     bool needs_process = false;  // only a process in it shows that its cgroup is a job's
     int enquiries_left = 0;
+    bool is_running = false;
   };
 
   Result<std::vector<Sighting>> look() const;
@@ -66,7 +67,7 @@ class Census {
   std::vector<Member> members_;
   std::vector<size_t> order_;  // of members_, as listed
   std::vector<const LiveJob*> jobs_;
-  std::map<int, OpenParent> parents_;  // by hierarchy, during a sweep
+  OpenParents parents_;  // during a sweep
   std::map<uid_t, std::string> user_names_;
 };
 

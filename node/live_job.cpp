@@ -113,13 +113,15 @@ void JobReader::mark(Gap gap, std::string_view why) {
 }
 
 // Unlike a plugin's gauge, this has the cgroup's inode fresh from a walk, and need not check it.
-Status JobReader::update(Part& part) {
+Status JobReader::update(Part& part, OpenParents& parents) {
   Source& source = part.source;
   if (source.is_lost) return {};
   if (!part.meter) {
     const Hierarchy* hierarchy = cgroups_->get(source.version);
     if (hierarchy == nullptr) return fail("its cgroup hierarchy is not mounted");
-    auto opened = hierarchy->open(source.path);
+    OpenParent& parent = parents[hierarchy->root()];
+    parent.enter(hierarchy->root(), {.path = source.path});
+    auto opened = hierarchy->open_in(parent.get(), source.path);
     source.is_lost = !opened && is_gone(*hierarchy, source);
     if (!opened) return source.is_lost ? Status() : pass(opened);
     part.meter = std::move(*opened);
@@ -133,13 +135,14 @@ Status JobReader::update(Part& part) {
 }
 
 // Groups of one hierarchy never hold each other, so they add up.
-JobReader::Sum JobReader::read_hierarchy(CgroupVersion version, size_t& spare_descriptors) {
+JobReader::Sum JobReader::read_hierarchy(CgroupVersion version, OpenParents& parents,
+                                         size_t& spare_descriptors) {
   Sum sum;
   Gap gap = Gap::none;
   for (Part& part : parts_) {
     if (part.place.version != version) continue;
     const Source& source = part.source;
-    const Status read = update(part);
+    const Status read = update(part, parents);
     const size_t needed = version == CgroupVersion::v1 ? 2 : 1;
     spare_descriptors += part.held;
     part.held = read && !source.is_lost && spare_descriptors >= needed ? needed : 0;
@@ -168,10 +171,10 @@ std::string JobReader::why_unmeasured() const {
   return concat("it has no cgroup that counts CPU time; see cputally setup ", job_.info.scheduler);
 }
 
-bool JobReader::read(size_t& spare_descriptors) {
+bool JobReader::read(OpenParents& parents, size_t& spare_descriptors) {
   // The hierarchies hold the same processes, so the one that has seen most stands for the job.
-  Sum v2 = read_hierarchy(CgroupVersion::v2, spare_descriptors);
-  Sum v1 = read_hierarchy(CgroupVersion::v1, spare_descriptors);
+  Sum v2 = read_hierarchy(CgroupVersion::v2, parents, spare_descriptors);
+  Sum v1 = read_hierarchy(CgroupVersion::v1, parents, spare_descriptors);
   const bool takes_v1 = v2.usage ? v1.usage && v1.usage->time.total() > v2.usage->time.total()
                                  : v1.usage || v2.problem.empty();
   counted_ = takes_v1 ? CgroupVersion::v1 : CgroupVersion::v2;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "node/cgroups.h"
+#include "node/occupants.h"
 #include "node/roster.h"
 
 namespace cputally {
@@ -38,7 +39,7 @@ class JobReader {
 
   // Keeps files open as far as `spare_descriptors` goes, and counts them off. False if the job's
   // cgroups are gone, and with them the job.
-  bool read(size_t& spare_descriptors);
+  bool read(OpenParents& parents, size_t& spare_descriptors);
   void read_steps();
 
   // For a slot's cgroup that stands empty: what it holds now is not the next job's.
@@ -66,8 +67,8 @@ class JobReader {
     std::string problem;
     bool has_living_part = false;
   };
-  Status update(Part& part);
-  Sum read_hierarchy(CgroupVersion version, size_t& spare_descriptors);
+  Status update(Part& part, OpenParents& parents);
+  Sum read_hierarchy(CgroupVersion version, OpenParents& parents, size_t& spare_descriptors);
   std::string why_unmeasured() const;
 
   Cgroups* cgroups_;

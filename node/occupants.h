@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,6 +30,9 @@ class OpenParent {
   Fd directory_;
   bool has_cpuset_ = false;
 };
+
+// For each hierarchy, by its root.
+using OpenParents = std::map<int, OpenParent>;
 
 // Throughout, `root` is the open directory at which the group's path starts.
 

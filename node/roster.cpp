@@ -45,6 +45,10 @@ void take_facts(RosterEntry& entry) {
 class Roster {
  public:
   explicit Roster(const std::vector<Sighting>& sightings) : sightings_(sightings) {
+    size_t most = 0;
+    for (const Sighting& sighting : sightings) most = std::max(most, sighting.groups.size());
+    entries_.reserve(most);
+    places_.reserve(most);
     for (const Sighting& sighting : sightings) {
       for (const JobGroup& group : sighting.groups) {
         entry_for(group_key(group), group.scheduler, group.id)

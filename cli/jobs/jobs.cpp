@@ -83,6 +83,7 @@ std::optional<Nanos> age_of(const LiveJob& job, WallTime now) {
 std::string jobs_json(const LiveJobs& jobs, const std::string& host, bool with_steps) {
   const WallTime now = wall_now();
   std::string out = "[";
+  out.reserve(jobs.size() * 320);
   for (const LiveJob* job : jobs) {
     const JobInfo& info = job->info;
     add_json_text(out,

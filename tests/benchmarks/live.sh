@@ -7,9 +7,8 @@ set -euo pipefail
 # command_rows WHAT RUNS TARGET
 command_rows() {
   local beside ours command
-  beside=$(cpu_ms "$(($2 / 5 + 1))" 'ps -eo pid,cgroup,time')
   for command in jobs 'metrics --output cputally.prom'; do
-    ours=$(cpu_ms "$2" "cputally $command")
+    read -r ours beside < <(cpu_ms "$2" "cputally $command" 'ps -eo pid,cgroup,time')
     row "${command%% *}, $1" "$ours ms" "ps, with each process's cgroup" "$beside ms" \
       "$(rounded "$beside / $ours")x faster" "$3"
   done
@@ -42,11 +41,11 @@ top_row() {
 }
 
 crowd plugin 256 4
-command_rows "256 jobs" 10 "under 10 ms"
+command_rows "256 jobs" 3 "under 10 ms"
 top_row "256 jobs"
 crowd stock 256 4
-command_rows "256 Slurm jobs, no plugin" 10 "under 10 ms"
+command_rows "256 Slurm jobs, no plugin" 3 "under 10 ms"
 crowd plugin 2560 1
 top_row "2,560 jobs"
 crowd plugin 10000 1
-command_rows "10,000 jobs" 2 "linear: under 390 ms"
+command_rows "10,000 jobs" 1 "linear: under 390 ms"

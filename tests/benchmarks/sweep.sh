@@ -7,16 +7,16 @@ set -euo pipefail
 # warm_us PATTERN: the median CPU time of each benchmark that matches, in order.
 warm_us() {
   inside "$CPUTALLY_BUILD/bin/sweep_benchmark" --benchmark_filter="$1" --benchmark_format=json \
-    --benchmark_min_time=0.1 --benchmark_repetitions=5 |
-    jq -r '.benchmarks | map(select(.aggregate_name == "median").cpu_time / 1e3 | round) | @tsv'
+    --benchmark_min_time=0.1 --benchmark_repetitions=9 --benchmark_enable_random_interleaving |
+    jq -r '.benchmarks | map(select(.aggregate_name == "median")) | sort_by(.family_index) |
+      map(.cpu_time / 1e3 | round) | @tsv'
 }
 
 # Sets ours and floor.
 cold_ms() {
   inside sh -c 'find /sys/fs/cgroup /run/cputally -path "*/slurm-*" -name "*.json" -print -o \
     -type d -name "slurm-*" -printf "%p/cpu.stat\n" -prune >files 2>/dev/null || true'
-  ours=$(cpu_ms "$1" 'cputally jobs --format json')
-  floor=$(cpu_ms "$1" "$CPUTALLY_BUILD/bin/sweep_floor files")
+  read -r ours floor < <(cpu_ms "$1" 'cputally jobs --format json' "$CPUTALLY_BUILD/bin/sweep_floor files")
 }
 
 # cold_row JOBS RUNS
@@ -28,16 +28,16 @@ cold_row() {
 }
 
 crowd plugin 0 0
-cold_ms 40
+cold_ms 15
 our_start=$ours bare_start=$floor
 
 crowd plugin 1 1
-cold_ms 40
+cold_ms 15
 row "cold sweep of 1 job, start-up included" "$ours ms" "a C program that reads the same files" \
   "$floor ms" "$(rounded "$ours - $floor") ms more" "under 2 ms more"
 
 crowd plugin 256 20
-cold_row 256 10
+cold_row 256 5
 read -r warm preads walk < <(warm_us .)
 row "warm sweep of 256 jobs of 20 processes" "$warm µs" "walking /proc" "$walk µs" \
   "$(rounded "$walk / $warm")x faster" "100x faster"

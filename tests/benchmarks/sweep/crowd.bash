@@ -14,11 +14,16 @@ crowd() {
   [[ $(inside cputally jobs --format json | jq length) == "$2" ]] || die "the jobs did not start"
 }
 
-# cpu_ms RUNS COMMAND: the median of five rounds' mean CPU time.
+# cpu_ms RUNS COMMAND...: for each, the median of fifteen rounds' mean CPU time. They take turns, so
+# that all meet the machine at the same speeds.
 cpu_ms() {
+  local turns=()
+  for _ in {1..15}; do turns+=("${@:2}"); done
   inside hyperfine --shell=none --warmup 1 --runs "$1" --style none --export-json times.json \
-    "$2" "$2" "$2" "$2" "$2" 2>/dev/null || die "failed: $2"
-  jq '.results | map(.user + .system) | sort[2] * 1e5 | round / 100' "$(node_file /run/work/times.json)"
+    "${turns[@]}" 2>/dev/null || die "failed: ${*:2}"
+  jq -r '.results | group_by(.command) as $rounds | $ARGS.positional | map(. as $command |
+      $rounds[] | select(.[0].command == $command) | map(.user + .system) | sort[7] * 1e5 | round / 100) |
+    @tsv' "$(node_file /run/work/times.json)" --args "${@:2}"
 }
 
 # rounded EXPRESSION
