@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <sstream>
 
 #include "core/file.h"
 #include "core/host_pattern.h"
@@ -66,8 +67,12 @@ Status set_interval(Config& config, std::string_view value) {
 
 Status set_cpu_factor(Config& config, std::string_view value) {
   if (lower_case(value) == "auto") return {};
-  config.cpu_factor = parse_number<double>(value);
-  if (config.cpu_factor >= 0.001 && config.cpu_factor <= 1000.0) return {};
+  // Not from_chars, which would have every job's daemon or hook load libm.
+  std::istringstream text{std::string(value)};
+  text.imbue(std::locale::classic());
+  if (text >> config.cpu_factor.emplace() && text.eof() && config.cpu_factor >= 0.001 &&
+      config.cpu_factor <= 1000.0)
+    return {};
   return fail("write auto, or a number from 0.001 to 1000 with a decimal point, as in 1.5");
 }
 

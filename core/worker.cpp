@@ -25,40 +25,42 @@ constexpr size_t kStackSize = size_t{1} << 20;
 
 }  // namespace
 
+// The thread allocates and frees nothing itself while it is wanted, for glibc would map it an
+// arena.
 struct Worker::Desk {
   std::mutex mutex;
   std::condition_variable changed;
   std::function<void()> work;
-  std::optional<Status> outcome;
+  bool has_work = false;
+  Status outcome;
   bool is_closed = false;
+  bool is_abandoned = false;  // the thread owns the desk
 
-  void serve() {
-    for (std::unique_lock lock(mutex);;) {
-      changed.wait(lock, [&] { return work || is_closed; });
-      if (is_closed) return;
-      const auto taken = std::exchange(work, nullptr);
+  static void* serve(void* argument) {
+    Desk& desk = *static_cast<Desk*>(argument);
+    std::unique_lock lock(desk.mutex);
+    for (;;) {
+      desk.changed.wait(lock, [&] { return desk.has_work || desk.is_closed; });
+      if (desk.is_closed) break;
       lock.unlock();
-      Status status = attempt(taken);
+      Status status = attempt(desk.work);
       lock.lock();
-      outcome = std::move(status);
+      desk.outcome = std::move(status);
+      desk.has_work = false;
       // Woken under the lock, the caller would only go back to sleep on it.
       lock.unlock();
-      changed.notify_all();
+      desk.changed.notify_all();
       lock.lock();
     }
+    const std::unique_ptr<Desk> owned(desk.is_abandoned ? &desk : nullptr);
+    lock.unlock();
+    return nullptr;
   }
 };
 
-Worker::Worker() : desk_(std::make_shared<Desk>()) {}
+Worker::Worker() : desk_(std::make_unique<Desk>()) {}
 
 Status Worker::start() {
-  using Share = std::shared_ptr<Desk>;
-  const auto serve = [](void* share) -> void* {
-    const std::unique_ptr<Share> desk(static_cast<Share*>(share));
-    (*desk)->serve();
-    return nullptr;
-  };
-  auto share = std::make_unique<Share>(desk_);
   pthread_attr_t attributes;
   ::pthread_attr_init(&attributes);
   ::pthread_attr_setstacksize(&attributes, kStackSize);
@@ -68,11 +70,10 @@ Status Worker::start() {
   ::sigfillset(&all);
   ::pthread_sigmask(SIG_SETMASK, &all, &before);
   pthread_t thread{};
-  const int code = ::pthread_create(&thread, &attributes, serve, share.get());
+  const int code = ::pthread_create(&thread, &attributes, Desk::serve, desk_.get());
   ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
   ::pthread_attr_destroy(&attributes);
   if (code != 0) return fail_with(code, "could not be given a thread");
-  std::ignore = share.release();
   thread_ = thread;
   return {};
 }
@@ -84,23 +85,25 @@ Worker::~Worker() {
     desk_->is_closed = true;
   }
   desk_->changed.notify_all();
-  is_stuck_ ? ::pthread_detach(*thread_) : ::pthread_join(*thread_, nullptr);
+  ::pthread_join(*thread_, nullptr);
 }
 
 Status Worker::run(std::function<void()> work, std::chrono::milliseconds patience) {
-  if (!is_stuck_) {
+  if (desk_) {
     {
       const std::scoped_lock lock(desk_->mutex);
       desk_->work = std::move(work);
+      desk_->has_work = true;
     }
     desk_->changed.notify_all();
     if (Status started = thread_ ? Status() : start(); !started) return started;
     std::unique_lock lock(desk_->mutex);
-    if (desk_->changed.wait_for(lock, patience, [&] { return desk_->outcome.has_value(); })) {
-      return std::exchange(desk_->outcome, std::nullopt).value_or(Status());
+    if (desk_->changed.wait_for(lock, patience, [&] { return !desk_->has_work; })) {
+      return std::move(desk_->outcome);
     }
-    desk_->work = nullptr;
-    is_stuck_ = true;
+    desk_->is_closed = desk_->is_abandoned = true;
+    std::ignore = desk_.release();
+    ::pthread_detach(*std::exchange(thread_, std::nullopt));
   }
   return Failure(Error{concat("did not answer within ", patience.count(), " ms"), ETIMEDOUT});
 }

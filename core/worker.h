@@ -29,9 +29,8 @@ class Worker {
 
   Status start();
 
-  std::shared_ptr<Desk> desk_;
+  std::unique_ptr<Desk> desk_;  // none once work has overrun
   std::optional<pthread_t> thread_;
-  bool is_stuck_ = false;
 };
 
 }  // namespace cputally

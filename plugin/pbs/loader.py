@@ -20,12 +20,12 @@ SOURCES: "dict[str, str]" = {
 # An exception that left the hook would make MoM kill the job.
 try:
     gc.disable()
-    with open("/proc/self/cmdline", "rb") as file:
+    with open("/proc/self/cmdline", "rb", 0) as file:
         arguments = os.fsdecode(file.read()).split("\0")
     cache = "%s/cputally-@DIGEST@.%s" % (
         os.path.dirname(arguments[arguments.index("-i") + 1]), sys.implementation.cache_tag)
     try:
-        with open(cache, "rb") as file:
+        with open(cache, "rb", 0) as file:
             start, modules = marshal.loads(b"" if os.fstat(file.fileno()).st_uid else file.read())
     except Exception:
         start, modules = SOURCES["cputally_hook.start"], None

@@ -4,9 +4,9 @@ import atexit
 import os
 
 from . import RESOURCES
-from .job import EVENT, Job, job_of, jobs_of, read_event
+from .job import EVENT, Job, job_of, jobs_of
 from .meter import UNTOUCHED, Meter
-from .mom import Mom
+from .mom import Mom, bytes_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 class Handler:
     def __init__(self, pbs: "Any", event_file: str, program: str) -> None:
         self.pbs, self.event = pbs, pbs.event()
-        self.text = read_event(event_file)
+        self.text = bytes_of(event_file).decode("utf-8", "surrogateescape")
         self.mom = Mom(event_file.rsplit("/", 3)[0])  # mom_priv/hooks/tmp/FILE
         self.meter = Meter(program, self.mom, self.last("pbs.get_local_nodename()"),
                            pbs.hook_config_filename or "", self.log)
@@ -104,9 +104,9 @@ def leave_if_answered(reply_file: str) -> None:
     """Taking the interpreter apart costs a sixth of an event, and MoM waits for it."""
     try:
         reply = os.stat(reply_file)
-        descriptors = ["/proc/self/fd/" + name for name in os.listdir("/proc/self/fd")]
-        if reply.st_size > 0 and not any(os.path.samestat(os.stat(path), reply)
-                                         for path in filter(os.path.exists, descriptors)):
+        with os.scandir("/proc/self/fd") as descriptors:
+            is_open = any(os.path.samestat(entry.stat(), reply) for entry in descriptors)
+        if reply.st_size > 0 and not is_open:
             os._exit(0)
     except Exception:
         pass

@@ -59,11 +59,6 @@ class Job:
         return cores, len(moms)
 
 
-def read_event(path: str) -> str:
-    with open(path, "rb") as file:
-        return file.read().decode("utf-8", "surrogateescape")
-
-
 def job_of(event: str) -> Job:
     """The job of an execjob event."""
     job, start = Job(), EVENT + "job."

@@ -7,10 +7,14 @@ if TYPE_CHECKING:
     from typing import List, Optional
 
 
+def bytes_of(path: str) -> bytes:
+    with open(path, "rb", buffering=0) as file:
+        return file.readall()
+
+
 def text_of(path: str) -> str:
     try:
-        with open(path, "rb") as file:
-            return os.fsdecode(file.read())
+        return os.fsdecode(bytes_of(path))
     except OSError:
         return ""
 

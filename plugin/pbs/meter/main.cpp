@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <vector>
 
 #include "core/text.h"
@@ -58,7 +59,7 @@ MomView view_from(std::string_view list) {
 bool serve(std::span<char*> words) {
   if (words.size() < kLeadingWords || (words.size() - kLeadingWords) % kWordsPerJob != 0)
     return false;
-  const double cputmult = parse_number<double>(words[3]).value_or(0);
+  const double cputmult = std::strtod(words[3], nullptr);
   const std::string_view event = words[4];
   if (!(cputmult > 0) || (event != "attach" && event != "sample" && event != "end")) return false;
 

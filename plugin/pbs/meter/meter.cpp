@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cmath>
 #include <csignal>
 
 #include "core/file.h"
@@ -18,7 +17,8 @@ double rounding_ns(double total_ns, uint64_t processes) {
 }
 
 long long scaled_milliseconds(uint64_t nanos, double factor) {
-  return std::llround(static_cast<double>(nanos) * factor / 1e6);
+  const auto halves = static_cast<long long>(static_cast<double>(nanos) * factor / 5e5);
+  return (halves + 1) / 2;  // llround would load libm
 }
 
 std::string parts_of(const cputally_usage& usage, double factor) {
