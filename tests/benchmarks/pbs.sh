@@ -4,6 +4,8 @@ set -euo pipefail
 self=$(realpath "$0")
 # shellcheck source=scripts/lib/common.sh
 . "${self%/*}/../../scripts/lib/common.sh"
+# shellcheck source=tests/benchmarks/support/turns.bash
+. "${self%/*}/support/turns.bash"
 
 if [[ ${1:-} != --inside ]]; then
   ((EUID == 0)) || cannot_run "needs root to start a throwaway PBS cluster"
@@ -26,8 +28,6 @@ row() {
     "BEGIN { printf \"%s\t%.2f ms\t%s\t%.2f ms\t%s\t%s\n\", what, a, beside, b, sprintf($5), target }"
 }
 
-median() { sort -g "$1" | awk '{ value[NR] = $1 } END { print value[int((NR + 1) / 2)] }'; }
-node_usec() { awk '/^usage_usec/ { print $2 }' "$(findmnt -nf -t cgroup2 -o TARGET)/daemon/cpu.stat"; }
 submit_array() { as-user qsub -J "1-$1" -o /dev/null -j oe -- "${@:2}" >/dev/null; }
 server_is_idle() { [[ -z $(qselect) ]]; }
 is_running() { (($(find $mom_priv/jobs -path '*.TK/*' | wc -l) == $1)); }
@@ -38,17 +38,17 @@ use_script() { for hook in "$hooks"/cputally*.PY; do cp "$1" "$hook"; done; }
 # cost_of_job COUNT: milliseconds of MoM and all that it starts, for each of COUNT empty jobs.
 cost_of_job() {
   local before
-  before=$(node_usec)
+  before=$(node_microseconds)
   submit_array "$1" /bin/true
   wait_until 300 server_is_idle
-  awk "BEGIN { print ($(node_usec) - $before) / 1000 / $1 }"
+  awk "BEGIN { print ($(node_microseconds) - $before) / 1000 / $1 }"
 }
 
 # cost_of_event FILE SCRIPT: milliseconds for pbs_python to handle that event.
 cost_of_event() {
-  local TIMEFORMAT='%3U %3S'
-  { time PBS_HOOK_CONFIG_FILE=$hooks/cputally.CF pbs_python --hook -i "$1" -o reply -L . -e 0 \
-    -r $hooks/resourcedef "$2"; } 2>&1 | awk '{ print ($1 + $2) * 1000 }'
+  PBS_HOOK_CONFIG_FILE=$hooks/cputally.CF hyperfine --shell=none --runs 1 --style none \
+    --export-json times.json "pbs_python --hook -i $1 -o reply -L . -e 0 -r $hooks/resourcedef $2"
+  jq '.results[0] | (.user + .system) * 1000' times.json
 }
 
 # periodic_event COUNT: a periodic event's file for that many of the running jobs, made from the
@@ -66,14 +66,14 @@ periodic_event() {
   echo "$event"
 }
 
-for _ in 1 2 3 4 5; do
+for _ in {1..25}; do
   for script in empty ours; do
     use_script $script.py
-    cost_of_job 12 >>$script.job
+    cost_of_job 8 >>$script.job
   done
 done
 row 'a PBS job' "$(median ours.job)" 'an empty hook on the same events' "$(median empty.job)" \
-  '"%+.0f%%", (a / b - 1) * 100' 'within 10%'
+  "\"%+.1f%%\", $(median_difference ours.job empty.job) / b * 100" 'within 10%'
 
 enable_stock_hook ''
 cputally setup pbs >/dev/null
@@ -96,10 +96,11 @@ submit_array 256 /bin/sleep 900
 wait_until 150 is_running 256
 for count in 50 256; do
   event=$(periodic_event $count)
-  for _ in 1 2 3 4 5; do
+  for _ in {1..31}; do
     for script in empty ours; do cost_of_event "$event" $script.py >>$script.$count; done
   done
   (($(grep -c cput_user reply) == count)) || die "the periodic event did not sample $count jobs"
   row "a PBS periodic event with $count jobs" "$(median ours.$count)" 'an empty hook' \
-    "$(median empty.$count)" "\"%+.2f ms a job\", (a - b) / $count" 'under 0.2 ms a job'
+    "$(median empty.$count)" \
+    "\"%+.2f ms a job\", $(median_difference ours.$count empty.$count) / $count" 'under 0.2 ms a job'
 done

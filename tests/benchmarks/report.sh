@@ -50,21 +50,21 @@ run_qacct() {
   echo localhost >"$work/cell/default/common/act_qmaster"
   # With -f it reads that file alone, and asks no qmaster.
   SGE_ROOT=$work/cell SGE_QMASTER_PORT=1 LD_LIBRARY_PATH=$tree/usr/lib/$(uname -m)-linux-gnu \
-    best_ms 1 "$tree/usr/lib/gridengine/qacct" -f "$work/records" -o
+    best_ms 3 "$tree/usr/lib/gridengine/qacct" -f "$work/records" -o
 }
 
 for input in gridengine:1000000 pbs:250000 slurm:500000 htcondor:100000 journal:200000; do
   format=${input%:*} jobs=$((${input#*:} * scale))
   generate "$format" "$jobs" >"$work/records"
   what="$jobs jobs, $format, $(($(stat -c %s "$work/records") / 1000000)) MB"
-  ours=$(best_ms 5 "$cputally" report "$work/records" --by user)
+  ours=$(best_ms 3 "$cputally" report "$work/records" --by user)
   if [[ $format == journal ]]; then
     # shellcheck disable=SC2016 # for jq
     compare "$what" "$ours" 'jq, which joins nothing' "$(best_ms 1 jq -n \
       'reduce inputs as $line ({}; .[$line.user] += $line.total_seconds)' "$work/records")" 2x
     continue
   fi
-  theirs=$(best_ms 2 mawk -f "$here/report/$format.awk" "$work/records")
+  theirs=$(best_ms 3 mawk -f "$here/report/$format.awk" "$work/records")
   check_against_script
   if [[ $format != gridengine ]]; then
     compare "$what" "$ours" 'a mawk script' "$theirs" 3x

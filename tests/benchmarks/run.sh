@@ -11,22 +11,24 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
-# time(1) and the shell count in milliseconds at best. The job is timed too, and what remains is the
-# tool's, with one start of this program.
+# time(1) and the shell count in milliseconds at best. The job is timed too, and what remains, less
+# this program's own time, is the tool's.
 cat >rusage.c <<'END'
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 static double ms(struct timeval t) { return t.tv_sec * 1e3 + t.tv_usec / 1e3; }
-/* rusage FILE COMMAND...: appends the milliseconds of COMMAND's tree. */
+/* rusage FILE COMMAND...: appends the milliseconds of COMMAND's tree, and its own so far. */
 int main(int argc, char** argv) {
-  struct rusage used;
+  struct rusage used, own;
   int status;
   if (argc < 3) return 2;
   if (fork() == 0) _exit(execvp(argv[2], argv + 2));
   wait3(&status, 0, &used);
-  fprintf(fopen(argv[1], "a"), "%f\n", ms(used.ru_utime) + ms(used.ru_stime));
+  FILE* file = fopen(argv[1], "a");
+  getrusage(RUSAGE_SELF, &own);
+  fprintf(file, "%f %f\n", ms(used.ru_utime) + ms(used.ru_stime), ms(own.ru_utime) + ms(own.ru_stime));
   return status != 0;
 }
 END
@@ -52,7 +54,7 @@ for processes in 1 1 1 1 1 1 1 1000; do
 done
 wait
 
-milliseconds() { paste "$1.all" "$1.job" | awk '{ sum += $1 - $2 } END { print sum / NR }'; }
+milliseconds() { paste "$1.all" "$1.job" | awk '{ sum += $1 - $3 - $4 } END { print sum / NR }'; }
 
 for processes in 1 1000; do
   what="cputally run on a 30 s job, $processes process(es)"

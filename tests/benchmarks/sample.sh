@@ -23,11 +23,13 @@ trap 'find "${scratch[@]}" -depth -type d -delete' EXIT
     {key: (.run_name | sub("/iter.*"; "")), value: {cpu: (.cpu_time / 1e3), wall: (.real_time / 1e3)}}) |
     from_entries) as $us |
   def shown($name): "\($us[$name].cpu | digits) µs";
+  def ms($name): $us["whole_life/2/" + $name].wall / 1e3;
   ((1, 2) | ["one sample, v\(.)", shown("abi/\(.)"), "bare pread", shown("bare_pread/\(.)"),
     "\($us["abi/\(.)"].cpu / $us["bare_pread/\(.)"].cpu | digits)x", "within 1.5x"]),
   ["one sample, v1", shown("abi/1"), "libcgroup, the same files", shown("libcgroup_stats/1"),
     "\($us["libcgroup_stats/1"].cpu / $us["abi/1"].cpu | digits)x faster", "8x faster"],
-  ["open to close, wall", "\($us["whole_life/2/0"].wall / 1e3 | digits) ms", "after a quiet spell",
-    "\($us["whole_life/2/100"].wall / 1e3 | digits) ms",
-    "\(($us["whole_life/2/100"].wall - $us["whole_life/2/0"].wall) / 1e3 | digits) ms of kernel wait", "-"]
+  (["another process", "50/0"], ["the caller itself", "50/1"] |
+    ["open to close after a quiet spell, attaching \(.[0]), wall", "\(ms(.[1]) | digits) ms",
+      "just after another attach", "\(ms("0/0") | digits) ms",
+      "\(ms(.[1]) - ms("0/0") | digits) ms more", "-"])
   | @tsv'

@@ -4,6 +4,8 @@ set -euo pipefail
 self=$(realpath "$0")
 # shellcheck source=scripts/lib/common.sh
 . "${self%/*}/../../scripts/lib/common.sh"
+# shellcheck source=tests/benchmarks/support/turns.bash
+. "${self%/*}/support/turns.bash"
 
 if [[ ${1:-} != --inside ]]; then
   ((EUID == 0)) || cannot_run "needs root to start a throwaway Torque cluster"
@@ -14,17 +16,15 @@ fi
 mkdir /run/cluster/benchmark
 cd /run/cluster/benchmark
 
-median() { sort -g "$1" | awk '{ value[NR] = $1 } END { print value[int((NR + 1) / 2)] }'; }
-node_usec() { awk '/^usage_usec/ { print $2 }' "$(findmnt -nf -t cgroup2 -o TARGET)/daemon/cpu.stat"; }
 is_idle() { [[ -z $(qselect -s QRE) && -z $(ls /var/spool/torque/mom_priv/jobs) ]]; }
 
 # cost JOBS SCRIPT PIECES: milliseconds for each of the PIECES that those jobs come to.
 cost() {
   local before
-  before=$(node_usec)
+  before=$(node_microseconds)
   as-user qsub -t "1-$1" -S /bin/sh -d / -o /dev/null -e /dev/null <<<"$2" >/dev/null
   wait_until 300 is_idle
-  awk "BEGIN { print ($(node_usec) - $before) / 1000 / $3 }"
+  awk "BEGIN { print ($(node_microseconds) - $before) / 1000 / $3 }"
 }
 
 for _ in 1 2 3; do

@@ -3,9 +3,11 @@
 #include <benchmark/benchmark.h>
 #include <cputally.h>
 #include <libcgroup.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <thread>
 
 #include "node/cgroups.h"
@@ -14,10 +16,10 @@
 namespace cputally {
 namespace {
 
-// This process as a job, in the hierarchy that the benchmark's argument names.
+// A process as a job, in the hierarchy that the benchmark's argument names.
 class OwnJob {
  public:
-  explicit OwnJob(const benchmark::State& state) {
+  explicit OwnJob(const benchmark::State& state, pid_t process = ::getpid()) {
     const char* config = "/run/cputally.yaml";
     replace_file(config, concat("journal: /run/journal\nhierarchy: v", state.range(0)), 0644)
         .or_else([](const Error& error) { throw std::runtime_error(error.message); });
@@ -25,7 +27,7 @@ class OwnJob {
     const cputally_job_info info{.size = sizeof info, .scheduler = "bench", .id = "1"};
     check(cputally_open(&options, &node_));
     check(cputally_job_open(node_, &info, &job_));
-    check(cputally_job_attach(job_, ::getpid()));
+    check(cputally_job_attach(job_, process));
   }
   OwnJob(const OwnJob&) = delete;
   ~OwnJob() {
@@ -92,20 +94,27 @@ void libcgroup_stats(benchmark::State& state) {
   }
 }
 
-// Open, attach, end, journal and close. After a pause the kernel makes the attach wait.
+// Open, attach, end, journal and close. After a pause the kernel makes the attach wait, unless the
+// process moves itself.
 void whole_life(benchmark::State& state) {
+  const pid_t child = ::fork();
+  if (child < 0) return state.SkipWithError("cannot fork");
+  if (child == 0) ::_exit(::pause());
   for ([[maybe_unused]] auto turn : state) {
     state.PauseTiming();
+    if (state.range(1) == 0) OwnJob{state, child};
     std::this_thread::sleep_for(std::chrono::milliseconds(state.range(1)));
     state.ResumeTiming();
-    const OwnJob job(state);
+    const OwnJob job(state, state.range(2) != 0 ? ::getpid() : child);
   }
+  ::kill(child, SIGKILL);
+  ::waitpid(child, nullptr, 0);
 }
 
 BENCHMARK(abi)->Arg(1)->Arg(2);
 BENCHMARK(bare_pread)->Arg(1)->Arg(2);
 BENCHMARK(libcgroup_stats)->Arg(1);
-BENCHMARK(whole_life)->Args({2, 0})->Args({2, 100})->Iterations(10);
+BENCHMARK(whole_life)->Args({2, 0, 0})->Args({2, 50, 0})->Args({2, 50, 1})->Iterations(10);
 
 }  // namespace
 }  // namespace cputally
