@@ -41,7 +41,7 @@ struct Worker::Desk {
     std::unique_lock lock(desk.mutex);
     for (;;) {
       desk.changed.wait(lock, [&] { return desk.has_work || desk.is_closed; });
-      if (desk.is_closed) break;
+      if (!desk.has_work) break;
       lock.unlock();
       Status status = attempt(desk.work);
       lock.lock();

@@ -16,11 +16,6 @@ constexpr size_t kLongestFileName = 200;
 
 Error not_measured(Gap gap) { return {concat("not measured, because ", explain(gap))}; }
 
-bool is_login_session(std::string_view path) {
-  const std::string_view name = path.substr(path.rfind('/') + 1);
-  return name.starts_with("session-") && name.ends_with(".scope");
-}
-
 Status check_names(const JobInfo& info, std::string_view instance) {
   if (info.scheduler.empty() || info.scheduler == "queue" ||
       info.scheduler.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789") !=
@@ -58,8 +53,7 @@ Result<std::unique_ptr<Job>> Job::open(Node& node, JobSpec spec) {
 Job::Job(Node& node, const JobSpec& spec, JobState fresh)
     : node_(node),
       record_(node, std::move(fresh)),
-      slot_(spec.slot),
-      placement_(spec.placement),
+      rules_{spec.slot, spec.placement},
       is_one_task_(spec.is_one_task) {}
 
 Failure Job::failed(const Error& error) {
@@ -77,107 +71,74 @@ void Job::claim(const std::function<bool()>& change) {
   });
 }
 
-// Finds or makes the cgroup for `pid`, and tells where in that hierarchy the process is now.
-Result<Source> Job::place(pid_t pid, std::string_view membership, std::string& current) {
-  const JobState& job = state();
-  if (placement_ != Placement::transient) {
-    if (auto theirs = scheduler_source(node_, job.info, slot_, membership)) return *theirs;
-  }
-
-  const auto hierarchy = node_.cgroups().for_own_groups(node_.config().hierarchy);
-  if (!hierarchy) return pass(hierarchy);
-  auto path = node_.cgroups().path_of(**hierarchy, membership);
-  if (!path) {  // the first private mount has only now put every process in a v2 cgroup
-    path = node_.cgroups().path_of(**hierarchy, read_proc(pid, "cgroup").value_or(""));
-  }
-  if (!path) return fail("process ", pid, " is in a cgroup outside ", (*hierarchy)->place());
-  current = *path;
-
-  // The scheduler would neither find the process in there to signal it, nor remove its cgroup.
-  if (const auto around = enclosing_job(current, job.info.scheduler);
-      around && !around->job.layout->is_ours() && !around->job.layout->is_reused()) {
-    return fail("process ", pid, " is in ", (*hierarchy)->describe(current),
-                ", which is not this job's cgroup but is named like another's");
-  }
-  // systemd removes a login's cgroup, and all in it, when the login ends: before the job does.
-  const bool is_adopted = placement_ != Placement::transient && is_login_session(current);
-  const auto origin =
-      is_adopted ? node_.cgroups().path_of(**hierarchy, read_proc(0, "cgroup").value_or("")) : path;
-
-  Source group =
-      plan_own_group(**hierarchy, origin.value_or(current), job, placement_, node_.instance());
-  if (const Status made = make_own_group(**hierarchy, group); !made) return pass(made);
-  const auto inode = inode_of(**hierarchy, group.path);
-  if (!inode) return pass(inode);
-  group.inode = *inode;
-  return group;
-}
-
-// As `place`, and makes the cgroup one of the job's. Process 0 is the caller, standing for its
-// children to come.
-Result<Source> Job::claim_place(pid_t pid, std::string_view membership, std::string& current) {
+// Finds or makes the cgroup for `pid`, as one of the job's. Process 0 is the caller, standing for
+// its children to come.
+Result<Place> Job::claim_place(pid_t pid, std::string_view membership) {
   JobState& job = record_.state();
-  Result<Source> source;
+  Result<Place> place;
   claim([&] {
-    source = place(pid, membership, current);
-    if (!source) return false;
-    // The scheduler's cgroup holds the same processes.
-    const bool has_changed = !source->is_ours() && drop_entrance();
-    if (std::ranges::any_of(job.sources, [&](const Source& known) { return known.is(*source); })) {
+    place = find_place(node_, job, rules_, pid, membership).and_then([&](Place found) {
+      return make_place(node_, std::move(found));
+    });
+    if (!place) return false;
+    const Source& source = place->source;
+    // Left empty, it could be pruned and make the figure partial; or hold what `source` does too.
+    const bool has_changed = entrance_ && !entrance_->is_at(source);
+    if (has_changed) drop_entrance();
+    if (std::ranges::any_of(job.sources, [&](const Source& known) { return known.is(source); })) {
       return has_changed;
     }
-    job.sources.push_back(*source);
+    job.sources.push_back(source);
     return true;
   });
-  return source;
+  return place;
 }
 
 void Job::prepare() {
   const auto membership = read_proc(0, "cgroup");
-  if (!membership || state().was_claimed() || !node_.cgroups().v2_is_mounted() ||
-      node_.config().hierarchy == HierarchyChoice::v1) {
+  // Sweeping up another run looks up names, and a child must not inherit that lookup's locks.
+  if (!membership || state().was_claimed() || record_.displaces_a_run() ||
+      !node_.cgroups().v2_is_mounted()) {
     return;
   }
-  std::string current;
-  const auto group = claim_place(0, *membership, current);
-  if (group && group->is_ours()) {
-    entrance_ = {node_.cgroups().get(group->version), *group, *membership};
-  }
+  const auto place = find_place(node_, state(), rules_, 0, *membership);
+  if (!place || !place->source.is_ours() || place->source.version != CgroupVersion::v2) return;
+  // Even if it is only half made, so that the half is removed.
+  entrance_ = {node_.cgroups().get(CgroupVersion::v2), *place, *membership};
+  claim_place(0, *membership);
 }
 
 void Job::enter() const {
   // If anything has moved it or its parent since, the group is not beneath its cgroup.
   if (!entrance_ || read_proc(0, "cgroup").value_or("") != entrance_->membership) return;
-  entrance_->hierarchy->attach(child_path(entrance_->group.path, entrance_->group.leaf), 0);
+  entrance_->hierarchy->attach(entrance_->place.leaf(), 0);
 }
 
-bool Job::drop_entrance() {
-  if (!entrance_) return false;
-  release_own_group(*entrance_->hierarchy, entrance_->group);
+void Job::drop_entrance() {
+  release_own_group(*entrance_->hierarchy, entrance_->place.source);
   std::erase_if(record_.state().sources,
-                [&](const Source& source) { return source.is(entrance_->group); });
+                [&](const Source& source) { return entrance_->is_at(source); });
   entrance_.reset();
-  return true;
 }
 
 // Leaves no trace of a job that was prepared and never began.
 void Job::abandon_if_unattached() {
   if (!entrance_) return;
   record_.refresh();
-  if (state().attaches == 0 && drop_entrance()) record_.finish(false);
+  if (state().attaches != 0) return;
+  drop_entrance();
+  record_.finish(false);
 }
 
 Status Job::attach(pid_t pid) {
-  std::string current;
-  const auto source = read_proc(pid, "cgroup").and_then([&](const std::string& membership) {
-    return claim_place(pid, membership, current);
+  const auto place = read_proc(pid, "cgroup").and_then([&](const std::string& membership) {
+    return claim_place(pid, membership);
   });
   entrance_.reset();
   // Outside the lock: the kernel can make the first move after a quiet spell wait 10 ms.
-  const Status moved = source.and_then([&](const Source& group) {
-    const std::string leaf = child_path(group.path, group.leaf);
-    if (!group.is_ours() || is_within(current, leaf)) return Status();
-    return node_.cgroups().get(group.version)->attach(leaf, pid);
+  const Status moved = place.and_then([&](const Place& to) {
+    if (!to.source.is_ours() || is_within(to.current, to.leaf())) return Status();
+    return node_.cgroups().get(to.source.version)->attach(to.leaf(), pid);
   });
   if (!moved) {
     record_.hush();  // the caller logs the failure, and one line is enough

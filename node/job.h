@@ -4,7 +4,7 @@
 #include "node/gauge.h"
 #include "node/job_record.h"
 #include "node/journal.h"
-#include "node/own_group.h"
+#include "node/placement.h"
 
 namespace cputally {
 
@@ -65,14 +65,17 @@ class Job {
  private:
   struct Entrance {
     const Hierarchy* hierarchy;
-    Source group;
+    Place place;
     std::string membership;  // of the process that prepared it
+
+    bool is_at(const Source& source) const {
+      return source.version == place.source.version && source.path == place.source.path;
+    }
   };
 
   void claim(const std::function<bool()>& change);
-  Result<Source> place(pid_t pid, std::string_view membership, std::string& current);
-  Result<Source> claim_place(pid_t pid, std::string_view membership, std::string& current);
-  bool drop_entrance();
+  Result<Place> claim_place(pid_t pid, std::string_view membership);
+  void drop_entrance();
   void abandon_if_unattached();
   Status find_sources(bool must_be_fresh);
   Status update_sources();
@@ -80,8 +83,7 @@ class Job {
 
   Node& node_;
   JobRecord record_;
-  std::string slot_;
-  Placement placement_;
+  PlaceRules rules_;
   std::vector<Gauge> gauges_;         // one for each source
   std::optional<Entrance> entrance_;  // until a process is attached
   std::optional<Outcome> outcome_;

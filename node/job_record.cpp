@@ -49,7 +49,7 @@ JobRecord::JobRecord(Node& node, JobState fresh)
     : node_(node),
       state_(std::move(fresh)),
       file_(StateStore::file_name(state_.info, node.instance())) {
-  refresh();
+  displaces_a_run_ = node_.store() != nullptr && merge_from_file() == Found::other_run;
 }
 
 JobRecord::Found JobRecord::merge_from_file() {

@@ -14,6 +14,9 @@ class JobRecord {
 
   JobState& state() { return state_; }
 
+  // Whether the file was another run's when this was made.
+  bool displaces_a_run() const { return displaces_a_run_; }
+
   // Takes in what other processes have stored since.
   void refresh();
 
@@ -44,6 +47,7 @@ class JobRecord {
   bool is_known_ = false;    // we have claimed the run or read it: a damaged file loses nothing
   bool was_stored_ = false;  // so a file that is missing now was removed by the job's end
   bool has_complained_ = false;
+  bool displaces_a_run_ = false;
 };
 
 }  // namespace cputally

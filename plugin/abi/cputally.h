@@ -143,7 +143,8 @@ typedef struct cputally_ending {
   uint64_t rounding_ns; /* how far rounding alone can lift its total above the truth */
   double cpu_factor;    /* that the adapter will apply to the record, for the journal; 0: none */
   /* How many processes the scheduler started or adopted for the job on this node; 0: unknown.
-   * With fewer attached, a figure from a cgroup of ours is partial. */
+   * With fewer attached, a figure from a cgroup of ours is partial. What the job's keeper_pid has
+   * attached is known to other handles once it has closed its own. */
   uint32_t tasks;
 } cputally_ending;
 

@@ -62,11 +62,12 @@ TEST_P(Entrance, AChildOfAParentThatWasMovedMeanwhileStaysBeneathTheNewCgroup) {
   Burner& burner = entering(job);
   EXPECT_EQ(cgroup_of(burner.pid()), origin_ + "/limited");
   ASSERT_EQ(error_of(job.attach(burner.pid())), "");
+  EXPECT_THAT(children("cputally"), testing::IsEmpty());
   burner.burn(kLoad);
   EXPECT_TRUE(is_within(cgroup_of(burner.pid()), origin_ + "/limited"));
-  EXPECT_TRUE(agrees(job.end().value().time, burner.truth()));
-  job.close();
-  EXPECT_THAT(children("cputally"), testing::IsEmpty());
+  const Usage usage = job.end().value();
+  EXPECT_EQ(usage.quality, Quality::final);
+  EXPECT_TRUE(agrees(usage.time, burner.truth()));
 }
 
 TEST_P(Entrance, TheSchedulersCgroupTakesThePlaceOfThePreparedOne) {
@@ -88,6 +89,22 @@ TEST_P(Entrance, AJobThatNeverBeginsHasNoFigureAndLeavesNothing) {
   EXPECT_THAT(children("cputally"), testing::IsEmpty());
   EXPECT_THAT(state_files(), testing::IsEmpty());
   EXPECT_THAT(journal_lines(), testing::IsEmpty());
+}
+
+TEST_P(Entrance, NorDoesOneWhoseGroupCouldNotBeMade) {
+  const Fd depth = open_file(origin_ + "/cgroup.max.depth", O_WRONLY, hierarchy_->root()).value();
+  ASSERT_EQ(error_of(write_all(depth.get(), "0", "depth")), "");
+  prepared().close();
+  EXPECT_THAT(state_files(), testing::IsEmpty());
+}
+
+TEST_P(Entrance, AnEarlierRunIsSweptUpOnlyAfterTheFork) {
+  attached_to(open({.info = {.run = "1"}}));
+  Job& rerun = prepared({.info = {.run = "2"}});
+  EXPECT_THAT(journal_lines(), testing::IsEmpty());
+  ASSERT_EQ(error_of(rerun.attach(entering(rerun).pid())), "");
+  EXPECT_THAT(journal_lines(), testing::SizeIs(1));
+  EXPECT_EQ(rerun.end({.tasks = 1}).value().quality, Quality::final);
 }
 
 TEST_P(Entrance, TasksThatTheKeeperAttachedAreKnownToWhoeverEndsTheJob) {

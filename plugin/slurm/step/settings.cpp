@@ -2,8 +2,10 @@
 
 #include <dlfcn.h>
 #include <slurm/slurm.h>
+#include <slurm/spank.h>  // for the release
 
 #include <cstring>
+#include <initializer_list>
 
 namespace cputally::slurm {
 

@@ -50,6 +50,7 @@ class Step {
   void complain(const std::string& what);
   void find_record(spank_t spank);
   int open(const std::string& node_name);
+  void close_if_opened_late();
   cputally_ending ending();
 
   // Makes a call of the library on the worker, and tells whether it gave CPUTALLY_OK.
@@ -67,7 +68,10 @@ class Step {
   bool has_hung_ = false;
   bool has_complained_ = false;
 
+  bool has_hung_opening_ = false;
+
   // Written on the worker.
+  std::atomic<bool> has_opened_ = false;
   cputally_node* node_ = nullptr;
   cputally_job* job_ = nullptr;
   cputally_settings settings_{.size = sizeof settings_};
@@ -114,8 +118,12 @@ void Step::begin(spank_t spank) {
   // This is slurmstepd's own environment, which it does not share with the job.
   const char* node_name = std::getenv("SLURMD_NODENAME");
   is_active_ = true;
-  is_active_ = call(
-      [this, name = std::string(node_name != nullptr ? node_name : "")] { return open(name); });
+  is_active_ = call([this, name = std::string(node_name != nullptr ? node_name : "")] {
+    const int status = open(name);
+    has_opened_ = true;
+    return status;
+  });
+  has_hung_opening_ = has_hung_;
   if (is_active_) find_record(spank);
   // Before the fork slurmstepd changes user a dozen times, and each time wakes every thread. But a
   // contained hook can start no thread that has our descriptors.
@@ -144,6 +152,14 @@ int Step::open(const std::string& node_name) {
   return status;
 }
 
+// Or its empty cgroup would pass for the step's. The late worker cannot do it, since slurmstepd may
+// be the job's user by then; in the hooks that call this it is root.
+void Step::close_if_opened_late() {
+  if (!has_hung_opening_ || !has_opened_) return;
+  has_hung_opening_ = false;
+  Worker().run([this] { cputally_job_close(job_); }, std::chrono::milliseconds(200));
+}
+
 void Step::find_record(spank_t spank) {
   // Slurm loads no module that was built for another release.
   constexpr Release kRelease = Release::of(SLURM_VERSION_NUMBER);
@@ -166,6 +182,7 @@ void Step::enter() const {
 
 void Step::attach(spank_t spank) {
   job_sees_errors = has_forked_ = true;
+  if (!site_.contains_hooks) close_if_opened_late();
   // The extern step has no task. It is measured only if Slurm has made it a cgroup.
   pid_t task = 0;
   if (spank_get_item(spank, S_TASK_PID, &task) != ESPANK_SUCCESS) return;
@@ -200,6 +217,7 @@ cputally_ending Step::ending() {
 }
 
 void Step::end() {
+  close_if_opened_late();
   if (!is_active_) return;
   bool is_recorded = false;
   if (has_forked_ &&

@@ -65,6 +65,25 @@ fault_none() { :; }
 @test "the library throws" { under library-throwing left_to_slurm 'threw an exception'; }
 @test "the library hangs" { under library-hanging left_to_slurm 'did not answer'; }
 
+# Each thread's first fchmodat, which Slurm never calls, takes longer than the module will wait.
+fault_cgroup_making_slow() {
+  cluster-call cluster_spawn delayer strace --follow-forks --attach "$(node-daemon pid 1)" \
+    --output /dev/null --trace fchmodat --inject fchmodat:delay_enter=2s:when=1
+  on_heal kill "$(</run/cluster/delayer.pid)"
+  wait_until 30 grep -q 'TracerPid:.[1-9]' "/proc/$(node-daemon pid 1)/status"
+}
+
+@test "a step that we gave up on before it began is not shown as using nothing" {
+  inject_fault cgroup-making-slow
+  start_job 'burn halves 0.05 0.25'
+  await_ready "$name"
+  wait_until 30 is_tidy 1
+  assert_equal "$(cputally jobs --format json | jq length)" 0
+  let_go "$name"
+  assert_left_to_slurm "$name"
+  our_log_lines | grep -q 'did not answer'
+}
+
 @test "the configuration is unreadable" { under config-unreadable left_to_slurm cputally.yaml; }
 @test "the configuration is malformed" { under config-malformed left_to_slurm 'cputally.yaml:[0-9]'; }
 @test "the configuration has an unknown key" { under config-unknown-key left_to_slurm 'yaml:1: .*intervall'; }

@@ -30,6 +30,12 @@ TEST(Worker, ReportsAnExceptionAndGoesOn) {
   EXPECT_TRUE(worker.run([] {}, kAmple));
 }
 
+TEST(Worker, StillDoesWorkThatItHadNotBegunInTime) {
+  const auto done = std::make_shared<std::promise<void>>();
+  Worker().run([done] { done->set_value(); }, std::chrono::milliseconds(0));
+  EXPECT_EQ(done->get_future().wait_for(kAmple), std::future_status::ready);
+}
+
 TEST(Worker, IsNotWaitedForAgainOnceItHasOverrun) {
   std::promise<void> release;
   {
