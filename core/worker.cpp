@@ -20,8 +20,9 @@ Status attempt(const std::function<void()>& work) {
   }
 }
 
-// The default is `ulimit -s`, which on clusters can be gigabytes.
-constexpr size_t kStackSize = size_t{1} << 20;
+// The default is `ulimit -s`, which on clusters can be gigabytes. The host's thread-local variables
+// come out of it too.
+constexpr size_t kStackSize = size_t{4} << 20;
 
 }  // namespace
 
