@@ -1,6 +1,5 @@
 #include "cli/table.h"
 
-#include <fmt/compile.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <sys/ioctl.h>
@@ -195,9 +194,8 @@ std::string Table::render(const Display& display) const {
 
 std::string exact_seconds(Nanos time) {
   const __int128 size = time.count() < 0 ? -time.count() : time.count();
-  const __int128 seconds = size / 1'000'000'000;
-  std::string out = fmt::format(FMT_COMPILE("{}{}.{:09}"), time.count() < 0 ? "-" : "", seconds,
-                                static_cast<int>(size - seconds * 1'000'000'000));
+  std::string out = fmt::format("{}{}.{:09}", time.count() < 0 ? "-" : "", size / 1'000'000'000,
+                                static_cast<int>(size % 1'000'000'000));
   out.erase(out.find_last_not_of('0') + 1);
   if (out.back() == '.') out.pop_back();
   return out;
