@@ -27,9 +27,14 @@ cost() {
   awk "BEGIN { print ($(node_microseconds) - $before) / 1000 / $3 }"
 }
 
+scripts=(/var/spool/torque/mom_priv/{prologue,epilogue})
 for _ in 1 2 3; do
-  for side in stock ours; do
-    if [[ $side == ours ]]; then cputally setup torque; else cputally setup torque --remove; fi >/dev/null
+  for side in stock empty ours; do
+    case $side in
+      stock) cputally setup torque --remove ;;
+      empty) for script in "${scripts[@]}"; do install -m 500 /dev/stdin "$script" <<<'#!/bin/sh'; done ;;
+      ours) rm "${scripts[@]}" && cputally setup torque ;;
+    esac >/dev/null
     cluster-call torque_restart_mom 1
     cost 16 true 16 >>$side.job
     # shellcheck disable=SC2016
@@ -38,10 +43,11 @@ for _ in 1 2 3; do
 done
 (($(grep -c '"final"' /var/log/cputally/journal.jsonl) == 3 * 17)) || die "some jobs were not measured"
 
-# row WHAT KIND TARGET
+# row WHAT KIND SIDE BESIDE TARGET
 row() {
-  awk -v what="$1" -v a="$(median "ours.$2")" -v b="$(median "stock.$2")" -v target="$3" \
-    'BEGIN { printf "%s\t%.1f ms\twithout cputally\t%.1f ms\t%+.1f ms\t%s\n", what, a, b, a - b, target }'
+  awk -v what="$1" -v a="$(median "ours.$2")" -v b="$(median "$3.$2")" -v beside="$4" -v target="$5" \
+    'BEGIN { printf "%s\t%.1f ms\t%s\t%.1f ms\t%+.1f ms\t%s\n", what, a, beside, b, a - b, target }'
 }
-row 'a Torque job' job 'under 20 ms more'
-row 'a Torque TM task' task none
+row 'a Torque job' job stock 'without cputally' 'under +20 ms'
+row 'a Torque job' job empty 'an empty prologue and epilogue' -
+row 'a Torque TM task' task stock 'without cputally' -
