@@ -66,9 +66,8 @@ class Step {
   bool is_sampled_last_ = false;
   bool is_active_ = false;
   bool has_hung_ = false;
-  bool has_complained_ = false;
-
   bool has_hung_opening_ = false;
+  bool has_complained_ = false;
 
   // Written on the worker.
   std::atomic<bool> has_opened_ = false;
