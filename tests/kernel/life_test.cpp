@@ -226,7 +226,8 @@ TEST_P(RealCgroups, ASlotsCgroupCountsFromTheRunsStart) {
   ASSERT_EQ(error_of(job.attach(burner.pid())), "");
   EXPECT_TRUE(job.is_in_scheduler_cgroup());
   burner.burn(kShort);
-  EXPECT_TRUE(agrees(job.end().value().time, burner.truth()));
+  // getrusage rescales its whole split at each call, so of a difference only the total is true.
+  EXPECT_TRUE(agrees(job.end().value().time, {burner.truth().total(), {}}));
 }
 
 TEST_P(RealCgroups, ACgroupRemovedUnderAHeldDescriptorLeavesALowerBound) {
