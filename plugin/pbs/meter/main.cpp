@@ -59,7 +59,9 @@ MomView view_from(std::string_view list) {
 bool serve(std::span<char*> words) {
   if (words.size() < kLeadingWords || (words.size() - kLeadingWords) % kWordsPerJob != 0)
     return false;
-  const double cputmult = std::strtod(words[3], nullptr);
+  char* rest = nullptr;
+  const double cputmult = std::strtod(words[3], &rest);  // from_chars would load libm
+  if (*rest != '\0') return false;
   const std::string_view event = words[4];
   if (!(cputmult > 0) || (event != "attach" && event != "sample" && event != "end")) return false;
 
